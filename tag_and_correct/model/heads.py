@@ -1,0 +1,66 @@
+"""What the taggers add around their encoders: keyword inputs, answer and sentence heads."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .configuration import TagAndCorrectConfig
+
+_SENTENCE_FEATURES = 64
+
+
+class KeywordEmbedding(nn.Module):
+    """Embeds the question's keyword features. Untrained, it adds zero."""
+
+    def __init__(self, config: TagAndCorrectConfig, *, width: int) -> None:
+        super().__init__()
+        self.drop_rate = config.keyword_dropout
+        self.tables = nn.ParameterList(
+            torch.zeros(size, width) for size in config.keyword_feature_sizes
+        )
+
+    def forward(self, features: Tensor) -> Tensor:
+        """(batch, length, 3) ids to (batch, length, width)."""
+        if self.training:
+            # Whole rows go without, so that one checkpoint works with and without the features.
+            kept = torch.rand(len(features), 1, 1, device=features.device) >= self.drop_rate
+            features = features * kept
+        vectors = [
+            functional.embedding(ids, table, padding_idx=0)
+            for ids, table in zip(features.unbind(-1), self.tables, strict=True)
+        ]
+        return torch.stack(vectors).sum(0)
+
+
+class SentenceHead(nn.Module):
+    """Scores, from a lower layer's states, whether each sentence holds the answer."""
+
+    def __init__(self, *, width: int) -> None:
+        super().__init__()
+        self.features = nn.Linear(width, _SENTENCE_FEATURES)
+        self.score = nn.Linear(_SENTENCE_FEATURES, 1)
+
+    def forward(self, states: Tensor, membership: Tensor) -> Tensor:
+        """`membership` is (batch, sentences, length); the logits are (batch, sentences)."""
+        features = functional.gelu(self.features(states))
+        # A square root lets a few telling words count in a long sentence.
+        weights = membership / membership.sum(-1, keepdim=True).clamp(min=1).sqrt()
+        return self.score(weights.to(features.dtype) @ features).squeeze(-1)
+
+
+def best_answer(span_logits: Tensor, max_tokens: int) -> Tensor:
+    """The likeliest (first, last) positions, from (batch, 2, length) start and end logits."""
+    starts, ends = span_logits.unbind(1)
+    padded = functional.pad(ends, (0, max_tokens - 1), value=-torch.inf)
+    best_ends, lengths = padded.unfold(1, max_tokens, 1).max(-1)
+    first = (starts + best_ends).argmax(-1, keepdim=True)
+    return torch.cat([first, first + lengths.gather(1, first)], dim=-1)
+
+
+def overlap_probability(span_logits: Tensor, answer: Tensor) -> Tensor:
+    """How likely the true answer is to neither start after `answer` nor end before it."""
+    starts, ends = span_logits.softmax(-1).unbind(1)
+    positions = torch.arange(starts.shape[-1], device=starts.device)
+    starts_in_time = (starts * (positions <= answer[:, 1:])).sum(-1)
+    ends_in_time = (ends * (positions >= answer[:, :1])).sum(-1)
+    return (starts_in_time + ends_in_time - 1).clamp(0, 1)
