@@ -1,0 +1,1 @@
+"""Corpora, the clause extractor, derived tuples and their alignment."""

@@ -1,0 +1,54 @@
+"""SQuAD 1.1 and 2.0, as nested JSON or as the Hub's flat columns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import regex
+
+from ...errors import InputError
+from ...files import text_field
+from ...model.text import Span, sentence_spans, widen
+from ..question_words import content_stems
+from ..rows import Row, locate
+
+
+def flatten(articles: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """A record for each question of the nested form."""
+    for article in articles:
+        for paragraph in article["paragraphs"]:
+            for entry in paragraph["qas"]:
+                yield {**entry, "title": article.get("title"), "context": paragraph["context"]}
+
+
+def rows(record: dict[str, Any], default_id: str) -> Iterator[Row]:
+    question, passage = text_field(record, "question"), text_field(record, "context", "passage")
+    answers = record["answers"]
+    if isinstance(answers, dict):
+        starts = answers.get("answer_start") or [None] * len(answers["text"])
+        found = list(zip(answers["text"], starts, strict=True))
+    else:
+        found = [(answer["text"], answer.get("answer_start")) for answer in answers]
+    if not all(isinstance(text, str) for text, _ in found):
+        raise InputError("an answer is not text")
+    yield Row(
+        id=str(record.get("id", default_id)),
+        question=question,
+        passage=passage,
+        article=record.get("title") or "",
+        answer=_best_mention(question, passage, locate(passage, *found[0])) if found else None,
+        other_answers=tuple(dict.fromkeys(text for text, _ in found[1:])),
+    )
+
+
+def _best_mention(question: str, passage: str, given: Span) -> Span:
+    """Some copies of SQuAD point at the answer's first mention, whatever the question asks."""
+    answer = passage[slice(*given)]
+    if passage.find(answer) < given[0] or passage.count(answer) == 1:
+        return given
+    whole = regex.finditer(rf"(?<!\w){regex.escape(answer)}(?!\w)", passage)
+    asked, sentences = content_stems(question), sentence_spans(passage)
+    return max(
+        (mention.span() for mention in whole),
+        key=lambda span: len(asked & content_stems(passage[slice(*widen(sentences, span))])),
+        default=given,
+    )

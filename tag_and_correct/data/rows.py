@@ -1,0 +1,98 @@
+"""The row that every corpus is read into, and that training and scoring take."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from ..files import text_field
+from ..model.text import Span
+
+
+@dataclass(frozen=True)
+class Row:
+    """A question about a passage. With neither `fields` nor `answer`, the passage has no answer."""
+
+    id: str
+    question: str
+    passage: str
+    article: str = ""
+    answer: Span | None = None
+    other_answers: tuple[str, ...] = ()
+    """Further right wordings of the short answer, for scoring."""
+    fields: tuple[str, ...] | None = None
+    """The tuple: subject, predicate, then the arguments."""
+
+    def __post_init__(self) -> None:
+        for name in ("question", "passage"):
+            if not getattr(self, name).strip():
+                raise InputError(f"the {name} is empty")
+
+    @property
+    def answerable(self) -> bool:
+        return self.answer is not None or self.fields is not None
+
+    @property
+    def answer_text(self) -> str:
+        return self.passage[slice(*self.answer)] if self.answer else ""
+
+    def to_record(self) -> dict[str, Any]:
+        record: dict[str, Any] = {
+            "id": self.id,
+            "article": self.article,
+            "question": self.question,
+            "passage": self.passage,
+            "tuple": None,
+            "answer": self.answer and {"text": self.answer_text, "start": self.answer[0]},
+        }
+        if self.fields:
+            subject, predicate, *arguments = self.fields
+            record["tuple"] = {"subject": subject, "predicate": predicate, "arguments": arguments}
+        if self.other_answers:
+            record["other_answers"] = list(self.other_answers)
+        return record
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any], default_id: str) -> "Row":
+        passage = text_field(record, "passage", "context")
+        answer = record.get("answer")
+        if isinstance(answer, str):
+            answer = {"text": answer}
+        return cls(
+            id=str(record.get("id", default_id)),
+            question=text_field(record, "question"),
+            passage=passage,
+            article=str(record.get("article") or ""),
+            answer=locate(passage, answer["text"], answer.get("start")) if answer else None,
+            other_answers=tuple(record.get("other_answers") or ()),
+            fields=_fields(record.get("tuple")),
+        )
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A record of a corpus that gives no row."""
+
+    reason: str
+
+
+def locate(passage: str, answer: str, start: int | None) -> Span:
+    """The answer's span: at `start` if its text stands there, else at the nearest place it does."""
+    answer = answer.strip()
+    hint = max(start or 0, 0)
+    places = {passage.find(answer, hint), passage.rfind(answer, 0, hint + len(answer))} - {-1}
+    if not answer or not places:
+        raise InputError("the answer is not in the passage")
+    nearest = min(places, key=lambda place: abs(place - hint))
+    return nearest, nearest + len(answer)
+
+
+def _fields(fact: Any) -> tuple[str, ...] | None:
+    if fact is None:
+        return None
+    if isinstance(fact, dict) and isinstance(fact.get("arguments", []), list):
+        fact = [fact.get("subject"), fact.get("predicate"), *fact.get("arguments", [])]
+    if not isinstance(fact, list) or len(fact) < 2:
+        raise InputError("a tuple has a subject, a predicate and a list of arguments")
+    if not all(isinstance(field, str) and field.strip() for field in fact):
+        raise InputError("a field of the tuple is empty or is not text")
+    return tuple(fact)

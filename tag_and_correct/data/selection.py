@@ -1,0 +1,129 @@
+"""Choosing, among a sentence's clauses, the one that answers a question."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import regex
+from spacy.tokens import Doc, Token
+
+from ..model.text import Span, overlapping, word_spans
+from .clauses import Clause, Wording, find_clauses, word_clause
+from .question_words import FUNCTION_WORDS, content_stems, stem
+from .rows import Skipped
+
+MAX_WORDS = 32
+MAX_ARGUMENTS = 4
+# Costs and gains are in question words that the tuple repeats.
+_COST_OF_A_WORD = 0.11
+_WORDS_WORTH_A_MATCH = 5
+_PREDICATE_MATCH = 0.8
+_COST_OF_DOUBT = 2.0
+_NEEDS_A_MATCH = ("apposition", "title", "gerund", "place", "possessive")
+_PAST_QUESTION = regex.compile(r"\b(?:was|were|did|had)\b", regex.IGNORECASE)
+
+
+def select_tuple(sentence: Doc, question: str, answer: Span) -> tuple[str, ...] | Skipped:
+    """The shortest clause that holds the `answer` characters and says what the question asks."""
+    clauses = find_clauses(sentence, past=bool(_PAST_QUESTION.search(question)))
+    span = sentence.char_span(*answer, alignment_mode="expand")
+    answer_words = {word for word in span or () if not (word.is_punct or word.is_space)}
+    needed = {word for word in answer_words if word.lower_ not in FUNCTION_WORDS} or answer_words
+    if not needed:
+        return Skipped("the answer has no word")
+    asked = content_stems(question)
+    matches = {word: asked & _stems(word) for word in sentence if word not in answer_words}
+    reason, candidates = "no clause holds the whole answer", []
+    for clause in clauses:
+        if not needed <= set(word_clause(clause, answer_words).tokens):
+            continue
+        wording = _add_mentioned(clause, answer_words, matches)
+        fields = field_texts(wording)
+        if fault := _fault(clause, wording, fields, matches):
+            reason = fault
+        else:
+            candidates.append((_merit(clause, wording, matches), fields))
+    return max(candidates, key=lambda pair: pair[0])[1] if candidates else Skipped(reason)
+
+
+def field_texts(wording: Wording) -> tuple[str, ...]:
+    """Each field's text, in whole words with the sentence's own spacing."""
+    text = wording.tokens[0].doc.text
+    words = word_spans(text)
+    fields = []
+    for field in wording.fields:
+        written, last = "", -2
+        for piece in field:
+            if isinstance(piece, str):
+                written, last = f"{written} {piece}", -2
+                continue
+            for index in overlapping(words, (piece.idx, piece.idx + len(piece))):
+                if index != last:
+                    start, end = words[index]
+                    touching = index == last + 1 and words[last][1] == start
+                    written += text[start:end] if touching else f" {text[start:end]}"
+                    last = index
+        fields.append(written.strip())
+    return tuple(fields)
+
+
+def _stems(word: Token) -> set[str]:
+    if word.lower_ in FUNCTION_WORDS:
+        return set()
+    return content_stems(word.text) | {stem(word.lemma_)}
+
+
+def _matched(words: Iterable[object], matches: dict[Token, set[str]]) -> set[str]:
+    return {match for word in words if isinstance(word, Token) for match in matches.get(word, ())}
+
+
+def _add_mentioned(clause: Clause, answer: set[Token], matches: dict[Token, set[str]]) -> Wording:
+    """Grow the shortest wording by the phrases that the question mentions, where they are brief."""
+    wanted, wording = answer, word_clause(clause, answer)
+    for word, stems in matches.items():
+        covered = _matched(wording.tokens, matches)
+        if stems - covered and not _in_brackets(word):
+            longer = word_clause(clause, wanted | {word})
+            gained = len(_matched(longer.tokens, matches) - covered)
+            if gained and len(longer) - len(wording) <= _WORDS_WORTH_A_MATCH * gained + 1:
+                wanted, wording = wanted | {word}, longer
+    return wording
+
+
+def _in_brackets(word: Token) -> bool:
+    before = word.doc.text[: word.idx]
+    return before.count("(") > before.count(")")
+
+
+def _fault(
+    clause: Clause, wording: Wording, fields: tuple[str, ...], matches: dict[Token, set[str]]
+) -> str | None:
+    if len(wording) > MAX_WORDS or len(fields) - 2 > MAX_ARGUMENTS:
+        return "the clause is too long"
+    if not all(fields) or _fields_overlap(wording):
+        return "the parse is broken"
+    held, available = len(_matched(wording.tokens, matches)), len(_matched(matches, matches))
+    if not held and clause.kind in _NEEDS_A_MATCH or available > 1 and 3 * held <= available:
+        return "the clause is not about the question"
+    return None
+
+
+def _fields_overlap(wording: Wording) -> bool:
+    """Whether a token stands twice, or a word such as `cannot` is split between fields."""
+    if len(set(wording.tokens)) < len(wording.tokens):
+        return True
+    field_of = {word: n for n, field in enumerate(wording.fields) for word in field}
+    return any(
+        before.idx + len(before) == word.idx
+        and field_of[before] != field_of[word]
+        and word.is_alpha
+        for before, word in pairwise(sorted(wording.tokens))
+    )
+
+
+def _merit(clause: Clause, wording: Wording, matches: dict[Token, set[str]]) -> float:
+    return (
+        len(_matched(wording.tokens, matches))
+        + _PREDICATE_MATCH * bool(_matched(clause.predicate, matches))
+        - _COST_OF_A_WORD * len(wording)
+        - _COST_OF_DOUBT * (1 - clause.confidence)
+    )
