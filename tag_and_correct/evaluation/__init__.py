@@ -1,0 +1,1 @@
+"""Scores of tuples and answers."""
