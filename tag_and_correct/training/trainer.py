@@ -1,0 +1,71 @@
+"""The transformers Trainer, with this model's validation scores and two learning rates."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.utils.data import Sampler
+from transformers import Trainer
+from transformers.trainer_pt_utils import LengthGroupedSampler
+
+from ..data.rows import Row
+from ..evaluation.scoring import score_rows
+from ..extractor import Extractor
+
+
+class TagAndCorrectTrainer(Trainer):
+    """`eval_dataset` maps names to rows, which are scored as users would get them."""
+
+    def __init__(self, *, new_layer_speedup: float, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.new_layer_speedup = new_layer_speedup
+
+    def extractor(self) -> Extractor:
+        tokenizer: Any = self.processing_class
+        return Extractor(self.accelerator.unwrap_model(self.model), tokenizer)
+
+    def evaluate(
+        self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
+    ) -> dict[str, float]:
+        sets: Mapping[str, Sequence[Row]] = eval_dataset or self.eval_dataset or {}  # type: ignore[assignment]
+        metrics = {
+            f"{metric_key_prefix}_{name}_{metric}": round(value, 2)
+            for name, rows in sets.items()
+            for metric, value in score_rows(self.extractor(), rows).items()
+        }
+        self.log(dict(metrics))
+        self.control = self.callback_handler.on_evaluate(
+            self.args, self.state, self.control, metrics
+        )
+        return metrics
+
+    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+        """Layers that start from nothing need larger steps than a pretrained encoder bears."""
+        model = self.model if model is None else model
+        if self.optimizer is None:
+            decayed = set(self.get_decay_parameter_names(model))
+            groups: dict[tuple[float, float], list[torch.Tensor]] = {}
+            for name, parameter in model.named_parameters():
+                speedup = 1 if "backbone." in name else self.new_layer_speedup
+                rates = (
+                    self.args.learning_rate * speedup,
+                    self.args.weight_decay * (name in decayed),
+                )
+                if parameter.requires_grad:
+                    groups.setdefault(rates, []).append(parameter)
+            optimizer, settings = self.get_optimizer_cls_and_kwargs(self.args, model)
+            self.optimizer = optimizer(
+                [
+                    {"params": p, "lr": lr, "weight_decay": decay}
+                    for (lr, decay), p in groups.items()
+                ],
+                **settings,
+            )
+        return self.optimizer
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler | None:
+        if self.args.train_sampling_strategy != "group_by_length":
+            return super()._get_train_sampler(train_dataset)
+        examples: Any = train_dataset or self.train_dataset
+        batch_size = self.args.train_batch_size * self.args.gradient_accumulation_steps
+        return LengthGroupedSampler(batch_size, lengths=examples.lengths())
