@@ -18,7 +18,7 @@ _COST_OF_A_WORD = 0.11
 _WORDS_WORTH_A_MATCH = 5
 _PREDICATE_MATCH = 0.8
 _COST_OF_DOUBT = 2.0
-_NEEDS_A_MATCH = ("apposition", "title", "gerund", "place", "possessive")
+_IMPLIED = ("apposition", "title", "gerund", "place", "possessive")
 _PAST_QUESTION = regex.compile(r"\b(?:was|were|did|had)\b", regex.IGNORECASE)
 
 
@@ -37,12 +37,13 @@ def select_tuple(sentence: Doc, question: str, answer: Span) -> tuple[str, ...] 
         if not needed <= set(word_clause(clause, answer_words).tokens):
             continue
         wording = _add_mentioned(clause, answer_words, matches)
-        fields = field_texts(wording)
-        if fault := _fault(clause, wording, fields, matches):
+        if fault := _fault(clause, wording, matches, needed):
             reason = fault
         else:
-            candidates.append((_merit(clause, wording, matches), fields))
-    return max(candidates, key=lambda pair: pair[0])[1] if candidates else Skipped(reason)
+            candidates.append((_merit(clause, wording, matches), wording))
+    if not candidates:
+        return Skipped(reason)
+    return field_texts(max(candidates, key=lambda pair: pair[0])[1])
 
 
 def field_texts(wording: Wording) -> tuple[str, ...]:
@@ -95,14 +96,16 @@ def _in_brackets(word: Token) -> bool:
 
 
 def _fault(
-    clause: Clause, wording: Wording, fields: tuple[str, ...], matches: dict[Token, set[str]]
+    clause: Clause, wording: Wording, matches: dict[Token, set[str]], answer: set[Token]
 ) -> str | None:
-    if len(wording) > MAX_WORDS or len(fields) - 2 > MAX_ARGUMENTS:
+    if len(wording) > MAX_WORDS or len(wording.fields) - 2 > MAX_ARGUMENTS:
         return "the clause is too long"
-    if not all(fields) or _fields_overlap(wording):
+    if not all(wording.fields) or _fields_overlap(wording):
         return "the parse is broken"
     held, available = len(_matched(wording.tokens, matches)), len(_matched(matches, matches))
-    if not held and clause.kind in _NEEDS_A_MATCH or available > 1 and 3 * held <= available:
+    # With no word of the question to go by, only the clause that states the answer will do.
+    aside = clause.kind in _IMPLIED or clause.kind != "finite" and answer <= set(wording.fields[0])
+    if not held and aside or available > 1 and 3 * held <= available:
         return "the clause is not about the question"
     return None
 

@@ -69,4 +69,9 @@ def be(subject: Token, past: bool) -> str:
         or subject.lower_ in ("they", "we", "you", "these", "those", "both", "many", "several")
         or any(word.lower_ == "and" for word in children(subject, "cc"))
     )
-    return (("is", "are"), ("was", "were"))[past][plural]
+    title = subject.ent_type_ == "WORK_OF_ART"
+    verbs = [subject.head, *children(subject.head, "aux", "auxpass")]
+    agrees = subject.dep_.startswith("nsubj") and any(
+        verb.tag_ == "VBZ" or verb.lower_ == "was" for verb in verbs
+    )
+    return (("is", "are"), ("was", "were"))[past][plural and not (title or agrees)]

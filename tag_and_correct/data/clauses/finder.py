@@ -1,5 +1,6 @@
 """All the clauses of a sentence."""
 
+import regex
 from spacy.tokens import Doc
 
 from ...model.text import word_spans
@@ -22,7 +23,9 @@ def find_clauses(sentence: Doc, past: bool = False) -> list[Clause]:
 def _merge_compounds(sentence: Doc) -> None:
     """spaCy takes `semi-arid` for three tokens, and may hang them on different heads."""
     text = sentence.text
-    spans = (sentence.char_span(*word) for word in word_spans(text) if "-" in text[slice(*word)])
+    compounds = [word for word in word_spans(text) if "-" in text[slice(*word)]]
+    quotes = [quote.span() for quote in regex.finditer("``", text)]
+    spans = (sentence.char_span(*characters) for characters in compounds + quotes)
     with sentence.retokenize() as retokenizer:
         for span in spans:
             if span is not None and len(span) > 1:

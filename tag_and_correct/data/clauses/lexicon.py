@@ -10,7 +10,7 @@ HEDGES = _words(
     """not never no rarely seldom hardly scarcely barely almost nearly allegedly reportedly
     supposedly reputedly probably possibly perhaps likely apparently falsely wrongly mistakenly
     incorrectly erroneously unsuccessfully longer neither nor sometimes occasionally formerly
-    partly partially"""
+    partly partially first last only originally previously"""
 )
 CONNECTIVES = _words(
     """also however then thus therefore moreover furthermore nevertheless nonetheless meanwhile

@@ -45,7 +45,9 @@ def _appositions(noun: Token, past: bool) -> Iterator[Clause]:
 
 def _is_list_item(noun: Token) -> bool:
     """The parser takes the items of a list without `and` for appositions."""
-    return len(children(noun.head, "appos")) > 2 or noun.head.dep_ == "appos"
+    after_semicolon = any(word.text == ";" for word in noun.doc[noun.head.i : noun.i])
+    chained = noun.head.dep_ == "appos" or len(children(noun.head, "appos")) > 2
+    return after_semicolon or chained
 
 
 def _is_determined(noun: Token) -> bool:

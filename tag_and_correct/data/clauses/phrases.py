@@ -126,6 +126,7 @@ class _Writer:
             and items[0].head.lower_ not in ("between", "among")
             and items[0].dep_ not in ("attr", "appos")
             and self._size(items[0]) > _LONG_LIST
+            and items[-1].i - items[0].i > _SHORT_PHRASE / 2
         )
 
     def _keeps(self, child: Token, whole: bool) -> bool:

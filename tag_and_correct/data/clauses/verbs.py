@@ -9,7 +9,7 @@ from .clause import Argument, Clause, Piece, be, children, first_conjunct
 
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass", "expl")
 _COMPLEMENTS = ("dobj", "attr", "acomp", "dative", "oprd", "ccomp", "xcomp")
-_ADJUNCTS = ("prep", "agent", "advmod", "npadvmod", "advcl", "dep")
+_ADJUNCTS = ("prep", "agent", "advmod", "npadvmod", "advcl")
 _FINITE = ("VBD", "VBP", "VBZ", "MD")
 
 
@@ -48,10 +48,10 @@ def _finite_clauses(chain: list[Token], top: Token, words: list[Token]) -> Itera
         elif pronoun is None:
             if not any(a.head.dep_ in _COMPLEMENTS or _is_stranded(a.head) for a in arguments):
                 filled = [Argument(noun, required=True), *arguments]
-                yield Clause("relative", subject, list(words), filled, {relative.i})
+                yield Clause("relative", subject, list(words), filled, _cut_at(relative))
         elif not any(_is_stranded(argument.head) for argument in arguments):
             filled = _with_relative_pronoun(arguments, pronoun, noun)
-            yield Clause("relative", subject, list(words), filled, {relative.i}, {pronoun.i: noun})
+            yield Clause("relative", subject, list(words), filled, _cut_at(relative), {pronoun.i: noun})
 
 
 def _with_relative_pronoun(
@@ -85,13 +85,21 @@ def _participial_clauses(
         return
     arguments = _arguments(chain, top)
     passive = verb.tag_ == "VBN"
-    past = past or passive and verb.lemma_ not in lexicon.STATIVE_VERBS
+    # A participle tells of an event when a name or a date goes with it, or the sentence is past.
+    event = verb.sent.root.tag_ in ("VBD", "VBN") or any(word.ent_type_ for word in verb.subtree)
+    past = past or passive and event and verb.lemma_ not in lexicon.STATIVE_VERBS
     for subject in subjects:
         if arguments and not _is_open_pronoun(subject):
             kept = [word for word in words if word.lower_ != "being"]
             predicate: list[Piece] = [be(subject, past), *kept]
             kind = "participle" if passive or not kept else "gerund"
-            yield Clause(kind, subject, predicate, arguments, {anchor.i})
+            yield Clause(kind, subject, predicate, arguments, _cut_at(anchor))
+
+
+def _cut_at(modifier: Token) -> set[int]:
+    """The modifier, and the items listed after it, which it is not about."""
+    listed = children(modifier.head, "cc", "conj") if modifier.dep_ != "advcl" else []
+    return {modifier.i, *(word.i for word in listed if word.i > modifier.i)}
 
 
 def _names_for(noun: Token) -> list[Token]:
