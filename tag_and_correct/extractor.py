@@ -14,6 +14,7 @@ from .assertions import Assertion
 from .checkpoints import BUNDLED_CHECKPOINT, load_checkpoint
 from .errors import InputError
 from .files import require_unicode, text_field
+from .hardware import attention_for_any_shape
 from .model import TagAndCorrectModel, TagAndCorrectProcessor
 from .model.decoding import TupleOutput
 from .model.processing import QuestionTooLong, Window
@@ -134,7 +135,8 @@ class Extractor:
         waiting = iter(sorted(jobs, key=lambda job: -len(job.window.input_ids)))
         for longest in waiting:
             others = max(budget // len(longest.window.input_ids) - 1, 0)
-            self._run([longest, *islice(waiting, others)], threshold, decoding)
+            with attention_for_any_shape():
+                self._run([longest, *islice(waiting, others)], threshold, decoding)
         return results
 
     @torch.inference_mode()

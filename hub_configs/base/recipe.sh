@@ -20,5 +20,5 @@ derive qamr "$data"/qamr/{dev,test}.tsv*
 derive unanswerable "$data"/unanswerable/{squad,nq}-train.json*
 
 accelerate launch -m tag_and_correct.train --preset "$(dirname "$0")" --output_dir "$work/run" \
-  --train_files "$work"/{squad,qed,qasrl,qamr,unanswerable}.jsonl --repeats 5 6 0.5 0.5 4 "$@"
+  --train_files "$work"/{squad,qed,qasrl,qamr,unanswerable}.jsonl --repeats 6 6 1 0.7 5 "$@"
 python -m tag_and_correct.training.export "$work/run" "$work/checkpoint"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+import regex
 from tqdm.auto import tqdm
 
 from ..model.text import Span, sentence_spans, widen
@@ -15,6 +16,7 @@ from .selection import select_tuple
 # The parser's time and memory grow faster than a sentence's length.
 MAX_SENTENCE_CHARACTERS = 2000
 
+_CLOSING_NOTE = regex.compile(r"""(?<=[.!?"”)])(?:\[[^\[\]]*\])+$""")
 _sentences_of = lru_cache(maxsize=64)(sentence_spans)
 
 
@@ -55,7 +57,12 @@ def derive(records: Sequence[Row | Skipped], parser: CachedParser, report: Repor
 
 
 def _answer_sentence(row: Row) -> Span | None:
-    return widen(_sentences_of(row.passage), row.answer) if row.answer and not row.fields else None
+    """Without a closing note such as `[citation needed]`, which would stick to the last word."""
+    if row.fields or not row.answer:
+        return None
+    start, end = widen(_sentences_of(row.passage), row.answer)
+    note = _CLOSING_NOTE.search(row.passage, row.answer[1], end)
+    return start, note.start() if note else end
 
 
 def _tuple_for(row: Row, parser: CachedParser) -> tuple[str, ...] | Skipped:

@@ -7,7 +7,7 @@ FUNCTION_WORDS = frozenset(
     them him we you i one be am is are was were been being do does did done has have had having
     can could will would shall should may might must of in on at to for from by with as into
     onto about than and or but if so also there s t what which who whom whose when where why how
-    many much someone something somewhere kind type sort""".split()
+    many much someone something somewhere kind type sort name""".split()
 )
 _ENDING = regex.compile(r"(?<=...)(?:ations?|ions?|ings?|ers?|ors?|ie[sd]|e[sd]|ly|[esy])$")
 

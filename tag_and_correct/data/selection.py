@@ -7,18 +7,20 @@ import regex
 from spacy.tokens import Doc, Token
 
 from ..model.text import Span, overlapping, word_spans
-from .clauses import Clause, Wording, find_clauses, word_clause
+from .clauses import Clause, Piece, Wording, find_clauses, word_clause
 from .question_words import FUNCTION_WORDS, content_stems, stem
 from .rows import Skipped
 
 MAX_WORDS = 32
 MAX_ARGUMENTS = 4
+MAX_SUBJECT_TOKENS = 22
 # Costs and gains are in question words that the tuple repeats.
 _COST_OF_A_WORD = 0.11
 _WORDS_WORTH_A_MATCH = 5
 _PREDICATE_MATCH = 0.8
 _COST_OF_DOUBT = 2.0
-_IMPLIED = ("apposition", "title", "gerund", "place", "possessive")
+_IMPLIED = ("apposition", "title", "place", "possessive")
+_OFF_TOPIC = "the clause is not about the question"
 _PAST_QUESTION = regex.compile(r"\b(?:was|were|did|had)\b", regex.IGNORECASE)
 
 
@@ -34,7 +36,8 @@ def select_tuple(sentence: Doc, question: str, answer: Span) -> tuple[str, ...] 
     matches = {word: asked & _stems(word) for word in sentence if word not in answer_words}
     reason, candidates = "no clause holds the whole answer", []
     for clause in clauses:
-        if not needed <= set(word_clause(clause, answer_words).tokens):
+        # `is consisting of` is not English, so a gerund stays in its main clause.
+        if clause.kind == "gerund" or not needed <= set(word_clause(clause, answer_words).tokens):
             continue
         wording = _add_mentioned(clause, answer_words, matches)
         if fault := _fault(clause, wording, matches, needed):
@@ -43,7 +46,10 @@ def select_tuple(sentence: Doc, question: str, answer: Span) -> tuple[str, ...] 
             candidates.append((_merit(clause, wording, matches), wording))
     if not candidates:
         return Skipped(reason)
-    return field_texts(max(candidates, key=lambda pair: pair[0])[1])
+    best = max(candidates, key=lambda pair: pair[0])[1]
+    if _says_too_little(best, matches, asked):
+        return Skipped(_OFF_TOPIC)
+    return field_texts(best)
 
 
 def field_texts(wording: Wording) -> tuple[str, ...]:
@@ -82,7 +88,7 @@ def _add_mentioned(clause: Clause, answer: set[Token], matches: dict[Token, set[
     wanted, wording = answer, word_clause(clause, answer)
     for word, stems in matches.items():
         covered = _matched(wording.tokens, matches)
-        if stems - covered and not _in_brackets(word):
+        if stems - covered:
             longer = word_clause(clause, wanted | {word})
             gained = len(_matched(longer.tokens, matches) - covered)
             if gained and len(longer) - len(wording) <= _WORDS_WORTH_A_MATCH * gained + 1:
@@ -90,24 +96,37 @@ def _add_mentioned(clause: Clause, answer: set[Token], matches: dict[Token, set[
     return wording
 
 
-def _in_brackets(word: Token) -> bool:
-    before = word.doc.text[: word.idx]
-    return before.count("(") > before.count(")")
-
-
 def _fault(
     clause: Clause, wording: Wording, matches: dict[Token, set[str]], answer: set[Token]
 ) -> str | None:
-    if len(wording) > MAX_WORDS or len(wording.fields) - 2 > MAX_ARGUMENTS:
+    subject, _, *arguments = wording.fields
+    if (
+        len(wording) > MAX_WORDS
+        or len(arguments) > MAX_ARGUMENTS
+        or len(subject) > MAX_SUBJECT_TOKENS
+    ):
         return "the clause is too long"
-    if not all(wording.fields) or _fields_overlap(wording):
+    if not all(map(_is_complete, wording.fields)) or _fields_overlap(wording):
         return "the parse is broken"
     held, available = len(_matched(wording.tokens, matches)), len(_matched(matches, matches))
     # With no word of the question to go by, only the clause that states the answer will do.
-    aside = clause.kind in _IMPLIED or clause.kind != "finite" and answer <= set(wording.fields[0])
+    aside = clause.kind in _IMPLIED or clause.kind != "finite" and answer <= set(subject)
     if not held and aside or available > 1 and 3 * held <= available:
-        return "the clause is not about the question"
+        return _OFF_TOPIC
     return None
+
+
+def _is_complete(field: list[Piece]) -> bool:
+    return bool(field) and getattr(field[-1], "dep_", "") not in ("cc", "det", "mark")
+
+
+def _says_too_little(wording: Wording, matches: dict[Token, set[str]], asked: set[str]) -> bool:
+    """Whether a long question is hardly touched, with no `it` or `the film` to stand for it."""
+    subject = wording.fields[0]
+    pronoun = any(getattr(word, "tag_", "").startswith("PRP") for word in subject)
+    definite = len(subject) <= 3 and str(subject[0]).lower() in ("the", "this", "these")
+    held = len(_matched(wording.tokens, matches))
+    return len(asked) >= 4 and 4 * held < len(asked) and not (pronoun or definite)
 
 
 def _fields_overlap(wording: Wording) -> bool:

@@ -14,6 +14,7 @@ from ..checkpoints import load_checkpoint
 from ..data.corpora import read_corpus
 from ..data.rows import Row, Skipped
 from ..errors import InputError
+from ..hardware import attention_for_any_shape
 from ..model import TagAndCorrectConfig, TagAndCorrectProcessor
 from .arguments import Recipe
 from .building import Built, build_from_scratch, build_on_encoder
@@ -53,7 +54,8 @@ def train(recipe: Recipe, args: TrainingArguments) -> dict[str, float]:
         eval_dataset=validation,
         new_layer_speedup=recipe.new_layer_speedup,
     )
-    trainer.train(resume_from_checkpoint=resume)
+    with attention_for_any_shape():
+        trainer.train(resume_from_checkpoint=resume)
     if model.config.copies:
         held_out = [row for part in validation.values() for row in part]
         threshold = balanced_threshold(trainer.extractor(), held_out)

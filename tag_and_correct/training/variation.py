@@ -1,17 +1,19 @@
 """Variations of a row, so that neither its form nor its length gives the label away."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from random import Random
+
+import regex
 
 from ..data.question_words import FUNCTION_WORDS
 from ..data.rows import Row
 from ..model.text import Span, overlapping, sentence_spans, split_words
 
 _CROPPED, _BURIED = 0.1, 0.12
-_KEYWORDS_ONLY, _WEB_STYLE = 0.07, 0.15
+_KEYWORDS_ONLY, _WEB_STYLE, _MARKUP = 0.07, 0.15, 0.04
 _TRIES = 4
 
 _sentences_of = lru_cache(maxsize=1024)(sentence_spans)
@@ -65,24 +67,42 @@ def restyle(row: Row, rng: Random) -> Row:
         question = " ".join(keywords)
     question = question.lower() if rng.random() < 0.5 else question[0].upper() + question[1:]
     row = replace(row, question=question + rng.choice(["", "?"]))
+    if rng.random() < _MARKUP:
+        return _with_markup(row, rng)
     return _web_style(row) if rng.random() < _WEB_STYLE else row
+
+
+def _with_markup(row: Row, rng: Random) -> Row:
+    """Write one word as a tag, for technical texts have answers like `<br>` and the corpora none.
+
+    It is the answer if that is one word, and otherwise any word, so a tag gives nothing away.
+    """
+    words = regex.findall(r"(?<!\S)[A-Za-z]{3,}(?!\S)", row.passage)
+    word = row.answer_text if row.answer_text.isalpha() else rng.choice(words or [""])
+    tag = rng.choice([f"<{word}>", f"</{word}>", f"[{word.upper()}]"])
+
+    def marked(text: str) -> str:
+        return regex.sub(rf"(?<![\w-]){word}(?![\w-])", tag, text)
+
+    return _rewritten(row, marked) if word else row
 
 
 def _web_style(row: Row) -> Row:
     """Lower case, with a space around every mark, as WebAssertions has it."""
+    return _rewritten(row, lambda text: " ".join(split_words(text)).lower())
 
-    def spaced(text: str) -> str:
-        return " ".join(split_words(text)).lower()
 
-    passage, answer = spaced(row.passage), spaced(row.answer_text)
-    start = len(spaced(row.passage[: row.answer[0]] + " x")) - 1 if row.answer else 0
+def _rewritten(row: Row, rewrite: Callable[[str], str]) -> Row:
+    """Rewrite passage, answer and tuple alike, unless that loses the answer's place."""
+    passage, answer = rewrite(row.passage), rewrite(row.answer_text)
+    start = len(rewrite(row.passage[: row.answer[1]])) - len(answer) if row.answer else 0
     if not passage.startswith(answer, start):
         return row
     return replace(
         row,
         passage=passage,
         answer=row.answer and (start, start + len(answer)),
-        fields=row.fields and tuple(map(spaced, row.fields)),
+        fields=row.fields and tuple(map(rewrite, row.fields)),
     )
 
 

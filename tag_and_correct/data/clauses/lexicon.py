@@ -16,6 +16,7 @@ CONNECTIVES = _words(
     """also however then thus therefore moreover furthermore nevertheless nonetheless meanwhile
     additionally hence so indeed instead consequently likewise similarly too yet"""
 )
+CONTRASTS = _words("although though while whereas whilst")
 CONDITIONS = _words("if unless whether lest provided")
 # What follows these verbs is not claimed to be so.
 NON_FACTIVE_VERBS = _words(

@@ -13,7 +13,7 @@ _NOMINAL = ("NOUN", "PROPN")
 def noun_clauses(noun: Token, past: bool) -> Iterator[Clause]:
     if noun.dep_ == "appos":
         yield from _appositions(noun, past)
-    elif noun.dep_ == "poss" and noun.pos_ in _NOMINAL and noun.head.pos_ in _NOMINAL:
+    elif noun.dep_ == "poss" and noun.pos_ == "PROPN" and noun.head.pos_ in _NOMINAL:
         verb = "had" if past else "have" if be(noun, past) == "are" else "has"
         cut = {noun.i, *(word.i for word in children(noun, "case"))}
         cut |= {word.i for word in children(noun.head, "conj", "cc")}
@@ -33,7 +33,7 @@ def _appositions(noun: Token, past: bool) -> Iterator[Clause]:
         return
     if lexicon.TIMES & {host.ent_type_, noun.ent_type_} or _is_list_item(noun):
         return
-    if children(noun, "nummod") and noun.pos_ == "NOUN" and not children(noun, "det"):
+    if noun.left_edge.like_num and noun.lower_ != "one" or children(host, "neg"):
         return
     # The name is the subject, whichever comes first.
     named_last = noun.pos_ == "PROPN" and host.pos_ == "NOUN"

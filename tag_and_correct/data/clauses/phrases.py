@@ -10,6 +10,8 @@ from . import lexicon
 from .clause import Argument, Clause, Piece, children, set_off
 
 _CLOSERS = {"(": ")", "[": "]", "“": "”", '"': '"', "``": "''", "‘": "’"}
+_PREMODIFIERS = ("poss", "amod", "nmod", "compound", "nummod", "det")
+_INCOMPLETE_ALONE = ("ADJ", "ADP", "ADV", "NUM")
 _SHORT_PHRASE = 7
 _LONG_LIST = 12
 
@@ -102,10 +104,13 @@ class _Writer:
         return words + owner
 
     def _stand_in(self, head: Token, whole: bool) -> Token:
-        """An apposition or one item of a long list, where nothing else of the phrase is wanted."""
+        """An example, an apposition or one item of a long list, where nothing else is wanted."""
         inside = {word for word in self._branch(head) if word in self.wanted}
         if not inside or head.pos_ not in ("NOUN", "PROPN") or children(head, "case"):
             return head
+        examples = [] if whole else _examples(head)
+        if examples and inside <= set(examples[0].subtree):
+            return self._stand_in(examples[0], whole)
         names = children(head, "appos")
         if len(names) == 1 and (names[0].pos_ != "PROPN" or head.ent_type_ in lexicon.PLACES):
             names = []
@@ -135,7 +140,11 @@ class _Writer:
             return False
         if label in ("cc", "preconj"):
             later = [word for word in children(head, "conj") if word.i not in self.clause.cut]
-            return not later and child in self.wanted or any(self._keeps(w, whole) for w in later)
+            # In `his or her party`, the parser gives `or` no conjunct.
+            inner = child.i > head.i and not children(head, "conj") and head.dep_ in _PREMODIFIERS
+            wanted = not later and child in self.wanted
+            joined = [word for word in later if word.i > child.i]
+            return inner or wanted or any(self._keeps(word, whole) for word in joined)
         if self._holds_wanted(child):
             return True
         if _is_bracketed(child) or label in ("parataxis", "intj", "meta"):
@@ -156,7 +165,7 @@ class _Writer:
         head = preposition.head
         if set_off(preposition) and preposition.i > head.i:
             return not self.compact and preposition.lower_ not in lexicon.EXAMPLE_PREPOSITIONS
-        if not self.compact or preposition.lower_ == "of" or head.pos_ in ("ADJ", "ADP", "ADV"):
+        if not self.compact or preposition.lower_ == "of" or head.pos_ in _INCOMPLETE_ALONE:
             return True
         if head.pos_ in ("VERB", "AUX"):
             return not any(word.dep_ == "prep" and word.i < preposition.i for word in head.rights)
@@ -180,6 +189,16 @@ class _Writer:
         if modifier.dep_ == "acl" and children(modifier, "mark", "aux"):
             return noun not in self.wanted
         return whole and noun.pos_ != "PROPN" and self._size(modifier) <= _SHORT_PHRASE
+
+
+def _examples(noun: Token) -> list[Token]:
+    """What follows `including` or `such as`."""
+    return [
+        example
+        for word in children(noun, "prep")
+        if word.lower_ == "including" or word.lower_ == "as" and children(word, "amod")
+        for example in children(word, "pobj")
+    ]
 
 
 def _is_bracketed(token: Token) -> bool:

@@ -51,7 +51,9 @@ def _finite_clauses(chain: list[Token], top: Token, words: list[Token]) -> Itera
                 yield Clause("relative", subject, list(words), filled, _cut_at(relative))
         elif not any(_is_stranded(argument.head) for argument in arguments):
             filled = _with_relative_pronoun(arguments, pronoun, noun)
-            yield Clause("relative", subject, list(words), filled, _cut_at(relative), {pronoun.i: noun})
+            yield Clause(
+                "relative", subject, list(words), filled, _cut_at(relative), {pronoun.i: noun}
+            )
 
 
 def _with_relative_pronoun(
@@ -104,7 +106,7 @@ def _cut_at(modifier: Token) -> set[int]:
 
 def _names_for(noun: Token) -> list[Token]:
     """The noun, and the one that it renames: `Oslo` for `a city` in `Oslo is a city founded...`."""
-    if any(word.lower_ == "no" for word in children(noun, "det")):
+    if noun.pos_ in ("PRON", "DET") or any(word.lower_ == "no" for word in children(noun, "det")):
         return []
     if noun.dep_ == "appos":
         return [noun.head, noun]
@@ -160,7 +162,8 @@ def _verb_group(verb: Token) -> list[Token]:
     """The verb with its auxiliaries, particle, negation and hedges, shared ones included."""
     group = [verb, *children(verb, "aux", "auxpass", "neg", "prt")]
     for adverb in children(verb, "advmod", "preconj"):
-        if adverb.lower_ in lexicon.HEDGES:
+        # `not always` and `not necessarily` deny less than `not` does.
+        if adverb.lower_ in lexicon.HEDGES or adverb.i and adverb.nbor(-1).dep_ == "neg":
             group += adverb.subtree
     if _shares_subject(verb) and verb.tag_ not in _FINITE and not children(verb, "aux"):
         contrast = any(word.lower_ == "but" for word in children(verb.head, "cc"))
@@ -207,6 +210,7 @@ def _arguments(chain: list[Token], top: Token) -> list[Argument]:
         if head not in group
         and not _extends_predicate(head)
         and not _is_spliced(head)
+        and not _is_contrast(head)
         and not _shares_subject(head)
         and not (head.lower_ in lexicon.CONNECTIVES and head.dep_ == "advmod")
         and not head.is_punct
@@ -222,11 +226,21 @@ def _is_spliced(clause: Token) -> bool:
     return earlier and (parted or clause.head.lemma_ not in lexicon.SPEECH_VERBS)
 
 
+def _is_contrast(clause: Token) -> bool:
+    """`although it rained` is a fact of its own, and adds nothing to the main clause's."""
+    marked = any(word.lower_ in lexicon.CONTRASTS for word in children(clause, "mark"))
+    return marked and bool(children(clause, *_SUBJECTS))
+
+
 def _is_required(head: Token, verb: Token, siblings: list[Token]) -> bool:
     if head.dep_ in _COMPLEMENTS:
         return True
     if head.dep_ == "advcl":
         return any(word.lower_ in lexicon.CONDITIONS for word in children(head, "mark"))
+    if head.dep_ == "npadvmod":
+        return head.left_edge.i == verb.i + 1 and head.ent_type_ not in lexicon.TIMES
+    if head.tag_ == "RBR":
+        return any(word.lower_ == "than" for word in siblings)
     if head.dep_ != "prep" or head.i < verb.i:
         return False
     objects = children(head, "pobj")
@@ -237,4 +251,7 @@ def _is_required(head: Token, verb: Token, siblings: list[Token]) -> bool:
         return len(earlier) <= 1
     if verb.lemma_ == "be":
         return not earlier
-    return not earlier and head.lower_ in lexicon.COMPLEMENT_PREPOSITIONS
+    # `believed in God` and `came under fire` need their phrase; `died in Lima` does not.
+    active = verb.tag_ != "VBN" or not children(verb, "auxpass") and bool(children(verb, "aux"))
+    idiom = active and head.i == verb.i + 1 and not any(word.ent_type_ for word in objects)
+    return idiom or not earlier and head.lower_ in lexicon.COMPLEMENT_PREPOSITIONS
