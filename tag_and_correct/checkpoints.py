@@ -13,9 +13,7 @@ from .model import TagAndCorrectConfig, TagAndCorrectModel
 BUNDLED_CHECKPOINT = str(Path(__file__).parent / "bundled" / "checkpoint")
 
 
-def load_checkpoint(
-    name: str | Path, dtype: torch.dtype = torch.float32
-) -> tuple[TagAndCorrectModel, PreTrainedTokenizerBase]:
+def load_checkpoint(name: str | Path) -> tuple[TagAndCorrectModel, PreTrainedTokenizerBase]:
     name = str(name)
     bars_were_on = logging.is_progress_bar_enabled()
     logging.disable_progress_bar()
@@ -26,7 +24,7 @@ def load_checkpoint(
         if settings.get("format_version", 1) > TagAndCorrectConfig.format_version:
             raise InputError(f"its format version {settings['format_version']} needs an upgrade")
         loaded: Any = TagAndCorrectModel.from_pretrained(
-            name, dtype=dtype, output_loading_info=True
+            name, dtype=torch.float32, output_loading_info=True
         )
         model, found = loaded
         if found["missing_keys"]:

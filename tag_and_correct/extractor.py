@@ -52,8 +52,13 @@ class Extractor:
         device: str | torch.device | None = None,
         dtype: torch.dtype = torch.float32,
     ) -> "Extractor":
-        """Load the bundled checkpoint, a folder or a Hub id, on CUDA if there is one."""
-        model, tokenizer = load_checkpoint(name, dtype)
+        """Load the bundled checkpoint, a folder or a Hub id, on CUDA if there is one.
+
+        `dtype` is the precision of the encoder; the heads and the corrector stay in float32.
+        """
+        model, tokenizer = load_checkpoint(name)
+        if dtype != torch.float32:
+            model.encoder.lower_precision(dtype)
         device = device or ("cuda" if torch.cuda.is_available() else "cpu")
         return cls(model.to(device), tokenizer)
 

@@ -47,10 +47,13 @@ def require_unicode(text: str, name: str) -> str:
 
 
 def parse_json(text: str) -> Any:
+    require_unicode(text, "it")
     try:
-        return json.loads(require_unicode(text, "it"))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"not valid JSON ({error})") from None
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON at character {error.pos + 1}: {error.msg}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not usable JSON: {error}") from None
 
 
 def parse_record(line: str) -> dict[str, Any]:

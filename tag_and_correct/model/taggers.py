@@ -1,5 +1,6 @@
 """The two taggers. Each reads a pair encoding and gives the states `h_t` and the tags `T`."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import torch
@@ -38,11 +39,28 @@ class TaggerOutput(ModelOutput):
 
 class Tagger(nn.Module):
     main_input_name = "input_ids"
+    encoder_names: tuple[str, ...]
+    _encoder_dtype: torch.dtype | None = None
 
     def __init__(self, config: TagAndCorrectConfig) -> None:
         super().__init__()
         self.config = config
         self.tag_projection = nn.Linear(config.hidden_size, len(config.tag_names), bias=False)
+
+    def lower_precision(self, dtype: torch.dtype) -> None:
+        """For inference, run the encoders' matrix products in `dtype`, and all else as before.
+
+        They are most of the work. With the heads rounded too, tuples would depend on the batch.
+        """
+        self._encoder_dtype = dtype
+        for name in self.encoder_names:
+            for module in self.get_submodule(name).modules():
+                if isinstance(module, nn.Linear):
+                    module.to(dtype)
+
+    def _encoder_precision(self, device: torch.device) -> AbstractContextManager:
+        dtype = self._encoder_dtype
+        return torch.autocast(device.type, dtype) if dtype else nullcontext()
 
     def _segments(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
         """Masks of the question (with its marks) and of the passage, which the first mark parts."""
@@ -59,6 +77,8 @@ class Tagger(nn.Module):
 
 class PaperTagger(Tagger):
     """Separate question and passage encoders (3.3.3), then the tagging decoder (3.4.3)."""
+
+    encoder_names = ("question_encoder", "passage_encoder")
 
     def __init__(self, config: TagAndCorrectConfig) -> None:
         super().__init__(config)
@@ -86,8 +106,9 @@ class PaperTagger(Tagger):
         states = self.dropout(words + position_embedding(positions, words))
         width = int(question.any(0).nonzero().max()) + 1
         question_keys, passage_keys = key_mask(question[:, :width]), key_mask(passage)
-        h_q = self.question_encoder(states[:, :width], question_keys)
-        h_p = self.passage_encoder(states, passage_keys)
+        with self._encoder_precision(states.device):
+            h_q = self.question_encoder(states[:, :width], question_keys)
+            h_p = self.passage_encoder(states, passage_keys)
         h_t = self.tagging_decoder(h_p, passage_keys, h_q, question_keys)
         return TaggerOutput(**self._tagged(h_t), passage_mask=passage)
 
@@ -98,6 +119,8 @@ class PretrainedTagger(Tagger):
     The tagging layers see each token's distance from the answer, which keeps the tuple and the
     answer about the same fact when the passage offers several.
     """
+
+    encoder_names = ("backbone",)
 
     def __init__(self, config: TagAndCorrectConfig) -> None:
         super().__init__(config)
@@ -129,13 +152,14 @@ class PretrainedTagger(Tagger):
         words = self.backbone.get_input_embeddings()(input_ids)
         if keyword_features is not None:
             words = words + self.keywords(keyword_features)
-        encoded = self.backbone(
-            inputs_embeds=words,
-            attention_mask=attention_mask,
-            output_hidden_states=sentence_ids is not None,
-            **({} if token_type_ids is None else {"token_type_ids": token_type_ids}),
-        )
-        states = encoded.last_hidden_state
+        with self._encoder_precision(words.device):
+            encoded = self.backbone(
+                inputs_embeds=words,
+                attention_mask=attention_mask,
+                output_hidden_states=sentence_ids is not None,
+                **({} if token_type_ids is None else {"token_type_ids": token_type_ids}),
+            )
+        states = encoded.last_hidden_state.to(words.dtype)
         span_logits = self.span_head(states).float().mT.masked_fill(~passage[:, None], -1e9)
         answerable_logits = self.answerable_head(states[:, 0]).float().squeeze(-1)
         answer = best_answer(span_logits.detach(), self.config.max_answer_tokens)
