@@ -42,4 +42,5 @@ def run(args: argparse.Namespace) -> None:
         if scores is None:
             raise InputError(f"{path} has nothing to score")
         rounded = {name: round(score, 2) for name, score in scores.items()}
-        print(common.json_line({"file": path, **rounded}), flush=True)
+        with common.open_output(None) as output:
+            print(common.json_line({"file": path, **rounded}), file=output, flush=True)

@@ -1,10 +1,11 @@
 """The row that every corpus is read into, and that training and scoring take."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
-from ..files import text_field
+from ..files import as_record, text_field
 from ..model.text import Span
 
 
@@ -55,15 +56,18 @@ class Row:
     def from_record(cls, record: dict[str, Any], default_id: str) -> "Row":
         passage = text_field(record, "passage", "context")
         answer = record.get("answer")
-        if isinstance(answer, str):
-            answer = {"text": answer}
+        if answer is not None:
+            answer = as_record(answer) if isinstance(answer, dict) else {"text": answer}
+        others = record.get("other_answers") or []
+        if not isinstance(others, list):
+            raise InputError("other_answers is not a list")
         return cls(
             id=str(record.get("id", default_id)),
             question=text_field(record, "question"),
             passage=passage,
             article=str(record.get("article") or ""),
             answer=locate(passage, answer["text"], answer.get("start")) if answer else None,
-            other_answers=tuple(record.get("other_answers") or ()),
+            other_answers=tuple(map(str, others)),
             fields=_fields(record.get("tuple")),
         )
 
@@ -75,10 +79,22 @@ class Skipped:
     reason: str
 
 
-def locate(passage: str, answer: str, start: int | None) -> Span:
+def mentions(passage: str, answer: str) -> list[Span]:
+    """Where the answer stands as whole words: not `one` in `stone`."""
+    return [found.span() for found in re.finditer(rf"(?<!\w){re.escape(answer)}(?!\w)", passage)]
+
+
+def locate(passage: str, answer: Any, start: Any) -> Span:
     """The answer's span: at `start` if its text stands there, else at the nearest place it does."""
+    if not isinstance(answer, str):
+        raise InputError("the answer is not text")
     answer = answer.strip()
-    hint = max(start or 0, 0)
+    if start is None:
+        start = next(iter(mentions(passage, answer)), (0, 0))[0]
+    try:
+        hint = max(int(start), 0)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"the answer's start {start!r} is not a number") from None
     places = {passage.find(answer, hint), passage.rfind(answer, 0, hint + len(answer))} - {-1}
     if not answer or not places:
         raise InputError("the answer is not in the passage")
@@ -89,10 +105,12 @@ def locate(passage: str, answer: str, start: int | None) -> Span:
 def _fields(fact: Any) -> tuple[str, ...] | None:
     if fact is None:
         return None
-    if isinstance(fact, dict) and isinstance(fact.get("arguments", []), list):
-        fact = [fact.get("subject"), fact.get("predicate"), *fact.get("arguments", [])]
+    if isinstance(fact, dict):
+        parts: dict[str, Any] = {"arguments": []} | as_record(fact)
+        if isinstance(parts["arguments"], list):
+            fact = [parts.get("subject"), parts.get("predicate"), *parts["arguments"]]
     if not isinstance(fact, list) or len(fact) < 2:
         raise InputError("a tuple has a subject, a predicate and a list of arguments")
     if not all(isinstance(field, str) and field.strip() for field in fact):
         raise InputError("a field of the tuple is empty or is not text")
-    return tuple(fact)
+    return tuple(field.strip() for field in fact)

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow.parquet
 
 from ...errors import InputError
-from ...files import as_record, numbered_lines, parse_json, parse_record, read_text
+from ...files import as_record, numbered_lines, open_text, parse_json, parse_record, read_text
 from ..rows import Row, Skipped
 from . import qamr, qasrl, qed, squad
 
@@ -32,7 +32,7 @@ def read_corpus(path: str | Path) -> Iterator[Row | Skipped]:
 def _items(path: Path) -> tuple[str, Iterable[tuple[int, Any]], Callable[[Any], Record]]:
     """What the file's items are called, the numbered items, and how one becomes a record."""
     kind = Path(path.name.lower().removesuffix(".gz")).suffix
-    if kind == ".json":
+    if kind == ".json" and not _is_json_lines(path):
         text = read_text(path)
         with _naming(str(path)):
             content = parse_json(text)
@@ -45,6 +45,13 @@ def _items(path: Path) -> tuple[str, Iterable[tuple[int, Any]], Callable[[Any], 
     if kind == ".tsv":
         return "line", lines, partial(qamr.parse_line, sentences=qamr.read_sentences(path))
     return "line", lines, parse_record
+
+
+def _is_json_lines(path: Path) -> bool:
+    """`datasets` writes a record on each line, also to a file named `.json`."""
+    with open_text(path) as file:
+        first = file.readline().strip()
+    return first.startswith("{") and first.endswith("}") and '"paragraphs"' not in first
 
 
 def _rows(record: Record, default_id: str) -> Iterator[Row | Skipped]:

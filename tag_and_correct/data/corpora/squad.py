@@ -3,13 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-import regex
-
-from ...errors import InputError
 from ...files import text_field
 from ...model.text import Span, sentence_spans, widen
 from ..question_words import content_stems
-from ..rows import Row, locate
+from ..rows import Row, locate, mentions
 
 
 def flatten(articles: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -28,15 +25,13 @@ def rows(record: dict[str, Any], default_id: str) -> Iterator[Row]:
         found = list(zip(answers["text"], starts, strict=True))
     else:
         found = [(answer["text"], answer.get("answer_start")) for answer in answers]
-    if not all(isinstance(text, str) for text, _ in found):
-        raise InputError("an answer is not text")
     yield Row(
         id=str(record.get("id", default_id)),
         question=question,
         passage=passage,
         article=record.get("title") or "",
         answer=_best_mention(question, passage, locate(passage, *found[0])) if found else None,
-        other_answers=tuple(dict.fromkeys(text for text, _ in found[1:])),
+        other_answers=tuple(dict.fromkeys(str(text) for text, _ in found[1:])),
     )
 
 
@@ -45,10 +40,9 @@ def _best_mention(question: str, passage: str, given: Span) -> Span:
     answer = passage[slice(*given)]
     if passage.find(answer) < given[0] or passage.count(answer) == 1:
         return given
-    whole = regex.finditer(rf"(?<!\w){regex.escape(answer)}(?!\w)", passage)
     asked, sentences = content_stems(question), sentence_spans(passage)
     return max(
-        (mention.span() for mention in whole),
+        mentions(passage, answer),
         key=lambda span: len(asked & content_stems(passage[slice(*widen(sentences, span))])),
         default=given,
     )
