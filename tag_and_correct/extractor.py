@@ -18,6 +18,7 @@ from .hardware import attention_for_any_shape
 from .model import TagAndCorrectModel, TagAndCorrectProcessor
 from .model.decoding import TupleOutput
 from .model.processing import QuestionTooLong, Window
+from .ranking import Ranking
 
 MAX_PASSAGE_CHARACTERS = 2_000_000
 Passages = str | Sequence[str]
@@ -33,7 +34,7 @@ _TOKENS_PER_BATCH = {"cpu": 4096, "cuda": 65536}
 class _Job:
     window: Window
     passage: Passage
-    found: list[Assertion]
+    found: Ranking
     """Shared by all the windows of one pair."""
 
 
@@ -88,9 +89,9 @@ class Extractor:
             raise InputError("top_k and num_beams must be 1 or more")
         decoding = {"num_beams": num_beams, "tagging_only": tagging_only}
         return (
-            _best_distinct(found, top_k)
+            found.best
             for chunk in self._chunks(pairs)
-            for found in self._answer(chunk, threshold, decoding)
+            for found in self._answer(chunk, top_k, threshold, decoding)
         )
 
     def check(self, pair: Pair) -> tuple[str, list[str]]:
@@ -127,9 +128,13 @@ class Extractor:
         yield chunk
 
     def _answer(
-        self, chunk: list[tuple[str, list[str]]], threshold: float, decoding: dict[str, Any]
-    ) -> list[list[Assertion]]:
-        results: list[list[Assertion]] = [[] for _ in chunk]
+        self,
+        chunk: list[tuple[str, list[str]]],
+        top_k: int,
+        threshold: float,
+        decoding: dict[str, Any],
+    ) -> list[Ranking]:
+        results = [Ranking(top_k) for _ in chunk]
         jobs = [
             _Job(window, passage, found)
             for (question, texts), found in zip(chunk, results, strict=True)
@@ -166,7 +171,7 @@ class Extractor:
             if score >= threshold:
                 answer = None if answers is None else answers[row].tolist()
                 fact = assemble(self.processor, job.passage, job.window, steps[row], answer, score)
-                job.found.append(fact)
+                job.found.add(fact)
 
 
 def _check_text(text: object, name: str) -> None:
@@ -177,24 +182,3 @@ def _check_text(text: object, name: str) -> None:
         raise InputError(f"{name} has {len(text):,} characters; {limit}")
     if not require_unicode(text, name).strip():
         raise InputError(f"{name} is empty")
-
-
-def _best_distinct(found: list[Assertion], top_k: int) -> list[Assertion]:
-    """Overlapping windows and repeated passages give the same fact more than once."""
-    best: list[Assertion] = []
-    # Rounding keeps float noise from choosing between equal passages.
-    for fact in sorted(found, key=lambda fact: (-round(fact.score, 5), fact.passage)):
-        if not any(_same_fact(fact, other) for other in best):
-            best.append(fact)
-            if len(best) == top_k:
-                break
-    return best
-
-
-def _same_fact(one: Assertion, other: Assertion) -> bool:
-    if one.answer and (one.passage, one.answer.spans) == (
-        other.passage,
-        other.answer and other.answer.spans,
-    ):
-        return True
-    return str(one).casefold() == str(other).casefold()

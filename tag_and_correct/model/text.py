@@ -8,24 +8,21 @@ import regex
 
 Span = tuple[int, int]
 
+_LETTERS = r"[\p{L}\p{N}_] [\p{L}\p{N}\p{M}\p{Cf}_]*+"
+_CLITIC = r"['’] (?i: s|re|ve|ll|d|m ) (?![\p{L}\p{N}])"
+# The bounds keep the time linear on text that never lets a word end.
 _WORD = regex.compile(
     r"""
-    (?(DEFINE)
-        (?<letters> [\p{L}\p{N}_] [\p{L}\p{N}\p{M}\p{Cf}_]* )
-        (?<clitic> ['’] (?i: s|re|ve|ll|d|m ) (?![\p{L}\p{N}]) )
-    )
-      (?: \p{L}\. ){2,} (?![\p{L}\p{N}])                # U.S.
+      (?: \p{L}\. ){2,12} (?![\p{L}\p{N}])              # U.S.
     | </? \w{1,40} > | \[ [A-Z]{2,40} \]                # <br> [MASK]
     | (?: (?<![^\s(]) [-−+.] (?=\d) | \p{Sc} (?=\d) )?  # -5 .5 $5
-      (?&letters)
-      (?:
-          (?: [-‐‑&@] | \.(?=\p{Ll}) | (?<=\d) [.,:/] (?=\d) | (?!(?&clitic)) ['’] )
-          (?&letters)
-      )*
+      LETTERS
+      (?: (?: [-‐‑&@] | \.(?=\p{Ll}) | (?<=\d) [.,:/] (?=\d) | (?!CLITIC) ['’] ) LETTERS ){0,32}
       (?: (?<=\d) % )?
-    | (?&clitic)                                        # apart, as "it's" spans two fields
+    | CLITIC                                            # apart, as "it's" spans two fields
+    | \p{Regional_Indicator}{1,2}                       # a flag: \X is quadratic on a run of them
     | (?=\S) \X
-    """,
+    """.replace("LETTERS", _LETTERS).replace("CLITIC", _CLITIC),
     regex.VERBOSE,
 )
 
