@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuilds the bundled checkpoint from the public files. Run it again to resume.
+# Trains a checkpoint like the bundled one from the public files. Run it again to resume.
 #   hub_configs/base/recipe.sh DATA WORK [training options]
 # DATA is laid out as docs/data.md says. PARSER may name a spaCy pipeline or its folder.
 set -euo pipefail
@@ -20,5 +20,5 @@ derive qamr "$data"/qamr/{dev,test}.tsv*
 derive unanswerable "$data"/unanswerable/{squad,nq}-train.json*
 
 accelerate launch -m tag_and_correct.train --preset "$(dirname "$0")" --output_dir "$work/run" \
-  --train_files "$work"/{squad,qed,qasrl,qamr,unanswerable}.jsonl --repeats 6 6 1 0.7 5 "$@"
+  --train_files "$work"/{squad,qed,qasrl,qamr,unanswerable}.jsonl --repeats 2.5 4 0.3 0.3 3 "$@"
 python -m tag_and_correct.training.export "$work/run" "$work/checkpoint"
