@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from .assertions import Assertion, Phrase
-from .data.alignment import align
+from .data.alignment import align, placed
 from .model import TagAndCorrectProcessor
 from .model.processing import Window
 from .model.text import Span, overlapping, sentence_spans, split_words, widen, word_spans
@@ -119,7 +119,4 @@ def _aligned_words(
     inside = overlapping(passage.words, window.span)
     words = [passage.text[slice(*passage.words[index])] for index in inside]
     alignment = align(field_words, words, glue=processor.config.glue_words)
-    return [
-        [word if index is None else inside[index] for word, index in zip(*field, strict=True)]
-        for field in zip(field_words, alignment, strict=True)
-    ]
+    return placed(field_words, alignment, inside)

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import TypeVar
 
 from ..model.configuration import tag_id
 
+Place = TypeVar("Place")
 Alignment = list[list[int | None]]
 """For each word of each field, its index among the passage's words, or None."""
 
@@ -83,6 +85,16 @@ def _without_stray_glue(
             for before, index, after in zip([None, *field], field, [*field[1:], None], strict=False)
         ]
         for field in alignment
+    ]
+
+
+def placed(
+    fields: Sequence[Sequence[str]], alignment: Alignment, places: Sequence[Place]
+) -> list[list[Place | str]]:
+    """Each matched word as its entry in `places`, and each added word as itself."""
+    return [
+        [word if index is None else places[index] for word, index in zip(*field, strict=True)]
+        for field in zip(fields, alignment, strict=True)
     ]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..data.alignment import align, bio_tags
+from ..data.alignment import align, bio_tags, placed
 from ..data.rows import Row
 from ..model import TagAndCorrectProcessor
 from ..model.configuration import END, FIRST_GLUE, IGNORED, SPLIT
@@ -76,10 +76,7 @@ class Targets:
                 break
         anchor = overlapping(spans, row.answer) if row.answer else ()
         alignment = align(field_words, words, glue=self.glue, anchor=anchor)
-        return [
-            [word if index is None else spans[index] for word, index in zip(*field, strict=True)]
-            for field in zip(field_words, alignment, strict=True)
-        ]
+        return placed(field_words, alignment, spans)
 
     def _steps(self, field: list[Span | str], window: Window) -> list[int]:
         """Copy-or-glue outputs. A word that is neither in the window nor glue is left out."""
