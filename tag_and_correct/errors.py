@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Callable
 
+from .render import printable
+
 
 class InputError(ValueError):
     """A question, passage, file or model path that cannot be used. The message is one line."""
@@ -21,6 +23,6 @@ def exit_status(command: Callable[[], object]) -> int:
     except KeyboardInterrupt:
         return 130
     except (InputError, OSError, EOFError) as error:
-        print(f"tag-and-correct: {error}", file=sys.stderr)
+        print(f"tag-and-correct: {printable(str(error))}", file=sys.stderr)
         return 1
     return 0

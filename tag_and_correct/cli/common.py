@@ -1,16 +1,18 @@
 """Options and output handling that the commands share."""
 
 import argparse
-import json
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import TextIOWrapper
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
+from ..bulk.formats import json_line as json_line
 from ..checkpoints import BUNDLED_CHECKPOINT
 from ..errors import InputError
+from ..files import STDIN
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,9 +25,25 @@ def decoding_options(args: argparse.Namespace) -> dict[str, Any]:
     return {"num_beams": args.num_beams, "tagging_only": args.tagging_only}
 
 
-def add_output_arguments(parser: argparse.ArgumentParser, *, required: bool = False) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=required, metavar="OUT")
-    parser.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
+def encoding(name: str) -> str:
+    """An option's type: a name that Python can decode text with."""
+    try:
+        TextIOWrapper(BytesIO(), name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
+    return name
+
+
+def add_output_arguments(
+    parser: argparse.ArgumentParser, *, required: bool = False, resumable: bool = False
+) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, required=required, metavar="OUT", help="the file to write"
+    )
+    if_it_exists = parser.add_mutually_exclusive_group()
+    if_it_exists.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
+    if resumable:
+        if_it_exists.add_argument("--resume", action="store_true", help="finish an unfinished OUT")
 
 
 def check_output(args: argparse.Namespace, inputs: Iterable[str]) -> None:
@@ -33,25 +51,30 @@ def check_output(args: argparse.Namespace, inputs: Iterable[str]) -> None:
     if output and not output.parent.is_dir():
         raise InputError(f"cannot write {output}: there is no folder {output.parent}")
     if output and output.is_file():
-        if any(Path(path).exists() and output.samefile(path) for path in inputs):
+        if any(_is_same_file(output, path) for path in inputs):
             raise InputError(f"{output} is also an input: choose another output")
-        if output.stat().st_size and not args.overwrite:
-            raise InputError(f"{output} exists: choose another output, or pass --overwrite")
+        resume = getattr(args, "resume", None)
+        if output.stat().st_size and not (args.overwrite or resume):
+            options = "--overwrite" if resume is None else "--overwrite or --resume"
+            raise InputError(f"{output} exists: choose another output, or pass {options}")
+
+
+def _is_same_file(output: Path, source: str) -> bool:
+    if source == STDIN:
+        return os.path.samestat(output.stat(), os.fstat(0))
+    return Path(source).exists() and output.samefile(source)
 
 
 @contextmanager
-def open_output(path: Path | None) -> Iterator[IO[str]]:
+def open_output(
+    path: Path | None, *, encoding: str = "utf-8", append: bool = False
+) -> Iterator[IO[str]]:
     """UTF-8 whatever the locale. Escaping keeps a lone surrogate in an id valid JSON."""
+    options: dict[str, Any] = {"errors": "backslashreplace", "newline": ""}
     if path:
-        with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
+        with path.open("a" if append else "w", encoding=encoding, **options) as file:
             yield file
     else:
         if isinstance(sys.stdout, TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+            sys.stdout.reconfigure(encoding="utf-8", **options)
         yield sys.stdout
-
-
-def json_line(record: dict[str, Any]) -> str:
-    # Some readers take these three for line ends.
-    line = json.dumps(record, ensure_ascii=False)
-    return line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})

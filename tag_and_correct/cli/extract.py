@@ -1,27 +1,27 @@
-"""Answer one question, or each line of a JSONL file."""
+"""Answer one question, or each row of a file."""
 
 import argparse
+import os
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import tee
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
-from ..assertions import Assertion
+from ..bulk import processes
+from ..bulk.formats import FORMATS, Format, Resumable
+from ..bulk.jobs import Job, UpToDamage, answer
+from ..bulk.resuming import skip_finished
 from ..errors import InputError
-from ..extractor import Extractor
-from ..files import numbered_lines, parse_record, read_text
-from ..render import as_text, printable
+from ..extractor import MAX_PASSAGE_CHARACTERS, Extractor
+from ..files import STDIN, Columns, Record, read_records, read_text
 from . import common
 
-
-@dataclass
-class _Request:
-    id: Any
-    question: str = ""
-    passages: list[str] = field(default_factory=list)
-    error: str | None = None
+# The rows of a larger file are not counted for the progress bar, which would delay the start.
+_COUNTED_BYTES = 100 << 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,78 +29,137 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument(
         "file",
         nargs="?",
-        help="JSONL with question, passage (or context) and optional id; - is stdin",
+        help="JSONL, JSON, CSV, TSV or Parquet with question, passage (or context) and "
+        "optional id; - is stdin",
     )
     source.add_argument("-p", "--passage", metavar="TEXT")
-    source.add_argument("--passage-file", nargs="+", metavar="FILE", help="UTF-8 text files")
-    parser.add_argument("-q", "--question")
-    parser.add_argument(
-        "--format", choices=["text", "jsonl"], help="default: text for -q, jsonl for a file"
-    )
+    source.add_argument("--passage-file", nargs="+", metavar="FILE", help="text or Markdown files")
+    parser.add_argument("-q", "--question", help="what to ask of -p or --passage-file")
+    parser.add_argument("--format", choices=FORMATS, help="default: text for -q, jsonl for a file")
     parser.add_argument("--top-k", type=int, default=1, metavar="N", help="the most facts to give")
     parser.add_argument("--threshold", type=float, metavar="P", help="0 always answers")
-    common.add_output_arguments(parser)
+    for column in ("question", "passage", "id"):
+        parser.add_argument(f"--{column}-column", metavar="NAME", help=f"where the {column} is")
+    parser.add_argument(
+        "--encoding", type=common.encoding, help="for input not in UTF-8, UTF-16 or Windows-1252"
+    )
+    parser.add_argument(
+        "--color",
+        choices=["auto", "always", "never"],
+        default="auto",
+        help="show the evidence in colour (default: on a terminal)",
+    )
+    common.add_output_arguments(parser, resumable=True)
     common.add_model_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    options = {"top_k": args.top_k, "threshold": args.threshold, **common.decoding_options(args)}
+    if processes.is_helper():
+        processes.help_with(partial(answer, Extractor.from_pretrained(args.model), **options))
+        return
+    # Whatever can be found wrong is found before the model is loaded or the output is touched.
     if (args.file is None) == (args.question is None):
         raise InputError("give either a file, or -q with -p or --passage-file")
     common.check_output(args, [args.file] if args.file else args.passage_file or [])
+    documents = _documents(args)
+    records = () if args.file is None else _records(args)
+    style = _format(args, [name for name, _ in documents])
+    extractor = Extractor.from_pretrained(args.model)
+    extractor.stream((), **options)  # checks the options
     if args.file is None:
-        passage = [read_text(p) for p in args.passage_file] if args.passage_file else args.passage
-        extractor = Extractor.from_pretrained(args.model)
-        _answer(args, extractor, [_Request("1", *extractor.check((args.question, passage)))])
+        passage = [text for _, text in documents] or args.passage
+        jobs: Iterable[Job] = [Job("1", *extractor.check((args.question, passage)))]
     else:
-        lines = numbered_lines(args.file)
-        extractor = Extractor.from_pretrained(args.model)
-        _answer(args, extractor, (_request(*line, extractor) for line in lines))
+        jobs = (Job.from_record(record, extractor) for record in records)
+    with processes.shared(partial(answer, extractor, **options)) as answer_all:
+        _write(args, style, jobs, answer_all)
 
 
-def _request(number: int, line: str, extractor: Extractor) -> _Request:
-    request = _Request(str(number))
-    try:
-        record = parse_record(line)
-        request.id = record.get("id", request.id)
-        request.question, request.passages = extractor.check(record)
-    except InputError as error:
-        request.error = f"line {number}: {error}"
-    return request
+def _documents(args: argparse.Namespace) -> list[tuple[str, str]]:
+    documents = []
+    for path in args.passage_file or ():
+        text = read_text(path, limit=MAX_PASSAGE_CHARACTERS, encoding=args.encoding)
+        if not text.strip():
+            raise InputError(f"{path} is empty")
+        documents.append((path, text))
+    return documents
 
 
-def _answer(args: argparse.Namespace, extractor: Extractor, requests: Iterable[_Request]) -> None:
-    requests, ahead = tee(requests)
-    results: Iterator[list[Assertion]] = extractor.stream(
-        ((request.question, request.passages) for request in ahead if not request.error),
-        top_k=args.top_k,
-        threshold=args.threshold,
-        **common.decoding_options(args),
-    )
-    style = args.format or ("jsonl" if args.file else "text")
-    quiet = None if args.file and args.output else True
-    failed, first_error = 0, None
-    with common.open_output(args.output) as output:
-        for request in tqdm(requests, unit=" rows", disable=quiet):
-            facts = [] if request.error else next(results)
-            text = _jsonl(request, facts) if style == "jsonl" else _text(request, facts, args)
-            print(text, file=output, flush=True)
-            failed += bool(request.error)
-            first_error = first_error or request.error
-    if failed:
-        raise InputError(f"{failed} of the rows could not be used; the first is {first_error}")
+def _records(args: argparse.Namespace) -> Iterator[Record]:
+    required = {
+        "question": [args.question_column or "question"],
+        "passage": [args.passage_column] if args.passage_column else ["passage", "context"],
+    }
+    if args.id_column:
+        columns = Columns(required | {"id": [args.id_column]})
+    else:
+        columns = Columns(required, {"id": ["id"]})
+    return read_records(args.file, columns, encoding=args.encoding)
 
 
-def _jsonl(request: _Request, facts: list[Assertion]) -> str:
-    if request.error:
-        return common.json_line({"id": request.id, "error": request.error})
-    assertions = [fact.to_dict() for fact in facts]
-    return common.json_line(
-        {"id": request.id, "question": request.question, "assertions": assertions}
-    )
+def _format(args: argparse.Namespace, sources: list[str]) -> Format:
+    name = args.format or ("jsonl" if args.file else "text")
+    suffix = args.output.suffix[1:].lower() if args.output else ""
+    if not args.format and suffix in FORMATS and suffix != name:
+        print(f"Writing {name}. For {suffix}, pass --format {suffix}.", file=sys.stderr)
+    on_terminal = not args.output and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    wanted = on_terminal and not os.environ.get("NO_COLOR")
+    colour = wanted if args.color == "auto" else args.color == "always"
+    style = FORMATS[name](sources, many=bool(args.file), colour=colour)
+    if args.resume and not (args.output and isinstance(style, Resumable)):
+        raise InputError("--resume needs -o, and --format jsonl or csv")
+    return style
 
 
-def _text(request: _Request, facts: list[Assertion], args: argparse.Namespace) -> str:
-    if request.error:
-        return printable(request.error) + "\n"
-    text = as_text(facts, args.passage_file or ())
-    return f"{printable(request.question)}\n{text}\n" if args.file else text
+@dataclass
+class _Tally:
+    rows: int = 0
+    failed: int = 0
+    first_error: str | None = None
+
+    def add(self, job: Job) -> None:
+        self.rows += 1
+        self.failed += bool(job.error)
+        self.first_error = self.first_error or job.error
+
+    def finish(self) -> None:
+        if self.failed:
+            count = f"{self.failed} of {self.rows} rows could not be used"
+            raise InputError(f"{count}; the first is {self.first_error}")
+
+
+def _write(
+    args: argparse.Namespace, style: Format, jobs: Iterable[Job], answer_all: processes.Answer
+) -> None:
+    tally, jobs = _Tally(), iter(jobs)
+    if args.resume and isinstance(style, Resumable) and args.output.is_file():
+        for job in skip_finished(args.output, style, jobs):
+            tally.add(job)
+    readable = UpToDamage(jobs)
+    with (
+        common.open_output(args.output, encoding=style.encoding, append=args.resume) as output,
+        _progress(args, tally.rows) as progress,
+    ):
+        if not tally.rows:
+            output.write(style.start)
+        for job in answer_all(readable):
+            print(style.row(job), end="", file=output, flush=True)
+            tally.add(job)
+            progress.update()
+        output.write(style.end)
+    readable.finish()
+    tally.finish()
+
+
+def _progress(args: argparse.Namespace, done: int) -> tqdm:
+    """Results that go to the terminal show the progress themselves."""
+    shown = args.file and sys.stderr.isatty() and (args.output or not sys.stdout.isatty())
+    total = None
+    if shown and args.file != STDIN:
+        path = Path(args.file)
+        if path.is_file() and path.stat().st_size < _COUNTED_BYTES:
+            with suppress(InputError):
+                total = sum(1 for _ in _records(args))
+    # Rows finish in bursts, so only the mean rate says how long the rest will take.
+    return tqdm(total=total, initial=done, unit=" rows", smoothing=0, disable=not shown)

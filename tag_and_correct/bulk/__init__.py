@@ -1,0 +1,1 @@
+"""Answering many rows: in order, in any output format, resumably, and over several processes."""
