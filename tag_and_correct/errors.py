@@ -25,4 +25,7 @@ def exit_status(command: Callable[[], object]) -> int:
     except (InputError, OSError, EOFError) as error:
         print(f"tag-and-correct: {printable(str(error))}", file=sys.stderr)
         return 1
+    except MemoryError:
+        print("tag-and-correct: out of memory", file=sys.stderr)
+        return 1
     return 0

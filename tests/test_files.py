@@ -68,6 +68,7 @@ FILES = {
     "lines.json": LINES,
     "list.json": json.dumps(ROWS),
     "indented.json": json.dumps(ROWS, indent=2),
+    "misnamed.jsonl": json.dumps(ROWS, indent=2),
     "jq.json": "\n".join(json.dumps(row, indent=2) for row in ROWS),
     "wrapped.json": json.dumps({"id": "set 1", "rows": ROWS, "count": 2}),
     "squad.json": json.dumps(SQUAD),
@@ -111,6 +112,11 @@ def test_bad_rows_of_a_table_are_named_and_swallow_no_other(tmp_path):
     assert [row["passage"] for row in (first, second, last)] == ["two\nlines", "d", ' "g"']
     assert unclosed.startswith("line 4: a quote is not closed")
     assert wide.startswith("line 6: it has 3 cells and the header 2")
+
+
+def test_lines_that_each_open_a_quote_are_not_read_over_and_over(tmp_path):
+    path = saved(tmp_path, "a.csv", "question,passage\n" + 'a","b\n' * 30_000)
+    assert sum("quote" in error for error in read(path)) == 30_000
 
 
 def test_a_space_after_each_comma_is_no_part_of_a_cell(tmp_path):

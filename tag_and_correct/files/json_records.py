@@ -20,7 +20,7 @@ def parse_json(text: str) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON at character {error.pos + 1}: {error.msg}") from None
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, MemoryError) as error:
         raise InputError(_unusable(error)) from None
 
 
@@ -87,8 +87,8 @@ def _checked(item: Any) -> Any:
 
 
 def _unusable(error: Exception) -> str:
-    cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
-    return f"not usable JSON: {cause}"
+    causes = {RecursionError: "it is nested too deeply", MemoryError: "it does not fit in memory"}
+    return f"not usable JSON: {causes.get(type(error), error)}"
 
 
 class _Cursor:
@@ -137,7 +137,7 @@ class _Cursor:
             except json.JSONDecodeError as error:
                 if not self._read_more():
                     raise self._error(f"not valid JSON: {error.msg}", error.pos) from None
-            except (ValueError, RecursionError) as error:
+            except (ValueError, RecursionError, MemoryError) as error:
                 raise self._error(_unusable(error), self._at) from None
             else:
                 # A number near the end of what was read may go on.

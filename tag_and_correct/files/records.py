@@ -19,6 +19,7 @@ _DOCUMENT = re.compile(
                | \{ (?: (?!"(?i:question)") . )*? "\s*:\s*\[\s*\{ .*+ \s*+ \Z )""",
     re.VERBOSE | re.MULTILINE,
 )
+_LIST = re.compile(r"\s*\[\s*\{(?!.*\]\s*\n\{)")
 _OBJECT_LINE = re.compile(r"\A\s*\{|^\{.*\}\s*$", re.MULTILINE)
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
@@ -83,7 +84,7 @@ def _text_records(
 ) -> Iterator[Record]:
     text = decode(file, encoding)
     head = file.peek()[:CHUNK].decode(text.encoding, "replace")
-    by_lines = suffix in (".jsonl", ".ndjson")
+    by_lines = suffix in (".jsonl", ".ndjson") and not _LIST.match(head)
     is_document = not by_lines and _DOCUMENT.match(head)
     is_json = by_lines or is_document or suffix == ".json" or _OBJECT_LINE.search(head)
     if suffix in (".csv", ".tsv") or not is_json:

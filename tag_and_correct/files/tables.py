@@ -14,6 +14,7 @@ from .text import MAX_RECORD_CHARACTERS, TOO_LONG, bounded_lines, require_unicod
 
 _SEPARATORS = ",\t;|"
 _LINES_ABOVE_HEADER = 50
+_HEADER_CHARACTERS = 200_000
 
 _Lines = Iterator[tuple[int, str | None]]
 
@@ -55,8 +56,8 @@ def _find_header(lines: _Lines, columns: Columns) -> _Header | None:
 
     nearest: _Header | None = None
     for number, line in islice(lines, _LINES_ABOVE_HEADER):
-        if line is None:
-            raise InputError(f"line {number} is {TOO_LONG}")
+        if line is None or len(line) > _HEADER_CHARACTERS:
+            raise InputError(f"line {number} is too long for a header, and none came before it")
         header = max((_as_header(line, separator) for separator in _SEPARATORS), key=fit)
         found = columns.find(header.keys)
         if found and not columns.missing(header.keys):
@@ -87,19 +88,16 @@ def _as_header(line: str, separator: str) -> _Header:
 
 def _records(lines: _Lines, header: _Header, columns: Columns) -> Iterator[Record]:
     again: deque[tuple[int, str | None]] = deque()
-
-    def next_line() -> tuple[int, str | None] | None:
-        return again.popleft() if again else next(lines, None)
-
-    for number, line in iter(next_line, None):
+    for number, line in iter(lambda: again.popleft() if again else next(lines, None), None):
         if line is None:
             yield Record(number, error=f"it is {TOO_LONG}")
             continue
         continued: list[tuple[int, str | None]] = []
-        cells = _cells(line, _continuation(iter(next_line, None), continued), header)
+        # A quote left open among lines that are read again would fail where the first one did.
+        cells = _cells(line, iter(()) if again else _continuation(lines, continued), header)
         if cells is None or _is_unquoted_tsv([line, *(text for _, text in continued)], header):
             # A stray quote must not swallow the rows after it.
-            again.extendleft(reversed(continued))
+            again.extend(continued)
             cells = _literal_cells(line, header)
         if cells is None:
             yield Record(
