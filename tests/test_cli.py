@@ -143,6 +143,7 @@ def test_evaluate_gives_each_score_that_a_file_has_labels_for(tiny_checkpoint, t
 
 
 def test_inference_imports_neither_training_nor_spacy():
-    heavy = "{'spacy', 'evaluate', 'tag_and_correct.training'}"
-    code = f"import sys, tag_and_correct.cli; assert not {heavy} & set(sys.modules)"
+    heavy = "{'spacy', 'evaluate', 'gradio', 'pyarrow.parquet', 'tag_and_correct.training'}"
+    run = "from tag_and_correct.cli import main; main(['extract', '-q', 'Who?', '-p', 'Ada left.'])"
+    code = f"import sys; {run}; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -15,8 +15,12 @@ from ..errors import InputError
 from ..files import STDIN
 
 
-def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+def add_model_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default=BUNDLED_CHECKPOINT, help="a folder or a Hub id")
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_argument(parser)
     parser.add_argument("--num-beams", type=int, default=1, metavar="N", help="1 is greedy")
     parser.add_argument("--tagging-only", action="store_true", help="skip the corrector")
 

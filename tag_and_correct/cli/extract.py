@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,9 +15,10 @@ from ..bulk import processes
 from ..bulk.formats import FORMATS, Format, Resumable
 from ..bulk.jobs import Job, UpToDamage, answer
 from ..bulk.resuming import skip_finished
+from ..documents import Document
 from ..errors import InputError
-from ..extractor import MAX_PASSAGE_CHARACTERS, Extractor
-from ..files import STDIN, Columns, Record, read_records, read_text
+from ..extractor import Extractor
+from ..files import STDIN, Columns, Record, read_records
 from . import common
 
 # The rows of a larger file are not counted for the progress bar, which would delay the start.
@@ -62,28 +63,27 @@ def run(args: argparse.Namespace) -> None:
     if (args.file is None) == (args.question is None):
         raise InputError("give either a file, or -q with -p or --passage-file")
     common.check_output(args, [args.file] if args.file else args.passage_file or [])
-    documents = _documents(args)
+    documents = [Document.read(path, args.encoding) for path in args.passage_file or ()]
     records = () if args.file is None else _records(args)
-    style = _format(args, [name for name, _ in documents])
+    style = _format(args, args.passage_file or [])
     extractor = Extractor.from_pretrained(args.model)
     extractor.stream((), **options)  # checks the options
     if args.file is None:
-        passage = [text for _, text in documents] or args.passage
+        passage = [document.prose for document in documents] or args.passage
         jobs: Iterable[Job] = [Job("1", *extractor.check((args.question, passage)))]
     else:
         jobs = (Job.from_record(record, extractor) for record in records)
     with processes.shared(partial(answer, extractor, **options)) as answer_all:
+        if documents:
+            answer_all = partial(_answer_documents, answer_all, documents)
         _write(args, style, jobs, answer_all)
 
 
-def _documents(args: argparse.Namespace) -> list[tuple[str, str]]:
-    documents = []
-    for path in args.passage_file or ():
-        text = read_text(path, limit=MAX_PASSAGE_CHARACTERS, encoding=args.encoding)
-        if not text.strip():
-            raise InputError(f"{path} is empty")
-        documents.append((path, text))
-    return documents
+def _answer_documents(
+    answer_all: processes.Answer, documents: list[Document], jobs: Iterable[Job]
+) -> Iterator[Job]:
+    for job in answer_all(jobs):
+        yield replace(job, facts=[documents[fact.passage].as_written(fact) for fact in job.facts])
 
 
 def _records(args: argparse.Namespace) -> Iterator[Record]:

@@ -95,14 +95,14 @@ def block(content: str) -> str:
 
 def tuple_html(fact: Assertion) -> str:
     fields = (
-        _mark(" ".join(_words(*piece) for piece in phrase_pieces(phrase, fact.evidence)), role)
+        mark(" ".join(_words(*piece) for piece in phrase_pieces(phrase, fact.evidence)), role)
         for role, phrase in roles(fact)
     )
     return f"({'; '.join(fields)})"
 
 
 def evidence_html(fact: Assertion) -> str:
-    return "".join(_mark(escape(text), role) for text, role in evidence_pieces(fact))
+    return "".join(mark(escape(text), role) for text, role in evidence_pieces(fact))
 
 
 def _notes(fact: Assertion, source: str) -> str:
@@ -114,5 +114,5 @@ def _words(text: str, added: bool) -> str:
     return f'<ins title="added by the model">{escape(text)}</ins>' if added else escape(text)
 
 
-def _mark(content: str, role: str | None) -> str:
+def mark(content: str, role: str | None) -> str:
     return f'<mark class="{role}" title="{role}">{content}</mark>' if role and content else content
