@@ -1,13 +1,15 @@
 """From generated tokens to assertions, whose words are cut whole from the passage."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from .assertions import Assertion, Phrase
 from .data.alignment import align, placed
+from .meaning import restore_meaning
 from .model import TagAndCorrectProcessor
 from .model.processing import Window
-from .model.text import Span, overlapping, sentence_spans, split_words, widen, word_spans
+from .model.text import PRONOUNS, Span, overlapping, sentence_spans, split_words, widen, word_spans
 
 Step = tuple[int, int]
 """A generated token's id and its source position, which is -1 unless it was copied."""
@@ -27,6 +29,10 @@ class Passage:
     @cached_property
     def sentences(self) -> list[Span]:
         return sentence_spans(self.text)
+
+    def word_at(self, index: int) -> str:
+        inside = 0 <= index < len(self.words)
+        return self.text[slice(*self.words[index])].lower().replace("’", "'") if inside else ""
 
     def quote(self, span: Span) -> Phrase:
         return Phrase(self.text[slice(*span)], (span,))
@@ -54,6 +60,7 @@ def assemble(
     window: Window,
     steps: Sequence[Step],
     answer: Sequence[int] | None,
+    referent: Span | None,
     score: float,
 ) -> Assertion:
     fields = _split_fields(processor, steps)
@@ -61,7 +68,11 @@ def assemble(
         words = _copied_words(processor, passage, window, fields)
     else:
         words = _aligned_words(processor, passage, window, fields)
-    subject, predicate, *arguments = (passage.phrase(field) for field in words)
+    subject, predicate, *arguments = map(passage.phrase, restore_meaning(words, passage.word_at))
+    if referent and subject.text.lower() in PRONOUNS and subject.spans:
+        mention = widen(passage.words, referent)
+        if mention[1] <= subject.spans[0][0]:
+            subject = replace(subject, refers_to=passage.quote(mention))
     short = None
     if answer is not None:
         short = passage.quote(widen(passage.words, window.characters(*answer)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .model.text import Span
+from .render import as_html
 
 
 @dataclass(frozen=True)
@@ -12,12 +13,15 @@ class Phrase:
 
     text: str
     spans: tuple[Span, ...] = ()
+    refers_to: "Phrase | None" = None
+    """For a subject that is a pronoun, its mention in the passage. None when unsure."""
 
     def __str__(self) -> str:
         return self.text
 
     def to_dict(self) -> dict[str, Any]:
-        return {"text": self.text, "spans": [list(span) for span in self.spans]}
+        record: dict[str, Any] = {"text": self.text, "spans": [list(span) for span in self.spans]}
+        return record | ({"refers_to": self.refers_to.to_dict()} if self.refers_to else {})
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,9 @@ class Assertion:
 
     def __str__(self) -> str:
         return f"({'; '.join(self.fields)})"
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
 
     def to_dict(self) -> dict[str, Any]:
         return {

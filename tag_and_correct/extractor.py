@@ -1,7 +1,8 @@
 """`Extractor`: the one way from strings to assertions."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,16 +10,19 @@ from typing import Any
 import torch
 from transformers import PreTrainedTokenizerBase
 
-from .assembly import Passage, assemble
+from .assembly import Passage
 from .assertions import Assertion
 from .checkpoints import BUNDLED_CHECKPOINT, load_checkpoint
 from .errors import InputError
 from .files import require_unicode, text_field
-from .hardware import attention_for_any_shape
+from .hardware import attention_for_any_shape, cpu_has_int8, default_device
+from .int8 import use_int8
 from .model import TagAndCorrectModel, TagAndCorrectProcessor
-from .model.decoding import TupleOutput
-from .model.processing import QuestionTooLong, Window
-from .ranking import Ranking
+from .model.processing import QuestionTooLong
+from .model.question import QuestionWord, question_words
+from .ranking import Ranking, rounded
+from .reading import Candidate, Job, batches, read
+from .writing import write
 
 MAX_PASSAGE_CHARACTERS = 2_000_000
 Passages = str | Sequence[str]
@@ -27,23 +31,24 @@ Pair = tuple[str, Passages] | Mapping[str, Any]
 # Pairs are read ahead this far, so that windows of like length can share a batch.
 _PAIRS_AHEAD = 256
 _CHARACTERS_AHEAD = 500_000
-_TOKENS_PER_BATCH = {"cpu": 4096, "cuda": 65536}
+_CANDIDATES_HELD = 256
 
-
-@dataclass(frozen=True)
-class _Job:
-    window: Window
-    passage: Passage
-    found: Ranking
-    """Shared by all the windows of one pair."""
+Chunk = list[tuple[str, list[str]]]
 
 
 class Extractor:
     """Finds the fact that answers a question, as a tuple with offsets and a score."""
 
-    def __init__(self, model: TagAndCorrectModel, tokenizer: PreTrainedTokenizerBase) -> None:
+    def __init__(
+        self,
+        model: TagAndCorrectModel,
+        tokenizer: PreTrainedTokenizerBase,
+        *,
+        keywords: bool | None = None,
+    ) -> None:
         self.model = model.eval()
         self.processor = TagAndCorrectProcessor(tokenizer, model.config)
+        self.keywords = model.config.use_keywords if keywords is None else keywords
 
     @classmethod
     def from_pretrained(
@@ -51,17 +56,25 @@ class Extractor:
         name: str | Path = BUNDLED_CHECKPOINT,
         *,
         device: str | torch.device | None = None,
-        dtype: torch.dtype = torch.float32,
+        dtype: torch.dtype | None = None,
+        keywords: bool | None = None,
     ) -> "Extractor":
-        """Load the bundled checkpoint, a folder or a Hub id, on CUDA if there is one.
+        """Load the bundled checkpoint, a folder or a Hub id, on a GPU if there is one.
 
-        `dtype` is the precision of the encoder; the heads and the corrector stay in float32.
+        The default precision is the fastest that suits the device; `dtype` sets the encoder's.
+        `keywords` says whether the model is given the question's keyword features.
         """
         model, tokenizer = load_checkpoint(name)
-        if dtype != torch.float32:
+        device = torch.device(device or default_device())
+        if dtype is None and device.type == "cuda" and torch.cuda.is_bf16_supported(False):
+            dtype = torch.bfloat16
+        if dtype not in (None, torch.float32):
             model.encoder.lower_precision(dtype)
-        device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-        return cls(model.to(device), tokenizer)
+        elif (
+            not dtype and device.type == "cpu" and model.config.has_input_ranges and cpu_has_int8()
+        ):
+            use_int8(model)
+        return cls(model.to(device), tokenizer, keywords=keywords)
 
     def extract(self, question: str, passage: Passages, **options: Any) -> list[Assertion]:
         """The best facts in one passage or several, or `[]`. The options are those of `stream`."""
@@ -112,8 +125,8 @@ class Extractor:
             raise InputError(str(error)) from None
         return question, passages
 
-    def _chunks(self, pairs: Iterable[Pair]) -> Iterator[list[tuple[str, list[str]]]]:
-        chunk: list[tuple[str, list[str]]] = []
+    def _chunks(self, pairs: Iterable[Pair]) -> Iterator[Chunk]:
+        chunk: Chunk = []
         characters = 0
         try:
             for pair in pairs:
@@ -127,51 +140,72 @@ class Extractor:
             raise
         yield chunk
 
+    def jobs(self, chunk: Chunk, results: Sequence[Ranking]) -> list[Job]:
+        """Every window of these checked pairs."""
+        jobs = []
+        for (question, texts), words, found in zip(chunk, self._words(chunk), results, strict=True):
+            windows = [
+                (window, passage)
+                for passage in map(Passage, texts, range(len(texts)))
+                for window in self.processor.windows(question, passage.text, words)
+            ]
+            jobs += [Job(window, passage, found, len(windows)) for window, passage in windows]
+        return jobs
+
+    def candidates(self, jobs: Sequence[Job], threshold: float = 0.0) -> Iterator[Candidate]:
+        for batch in batches(jobs, lambda job: len(job.window.input_ids), self.model.device):
+            yield from read(self.model, self.processor, batch, threshold)
+
+    def _words(self, chunk: Chunk) -> Iterable[Sequence[QuestionWord]]:
+        if not self.keywords:
+            return [()] * len(chunk)
+        return map(question_words, self._keyword_pipeline.pipe(question for question, _ in chunk))
+
+    @cached_property
+    def _keyword_pipeline(self) -> Any:
+        # spaCy takes seconds to import.
+        from .keywords import load_pipeline
+
+        return load_pipeline()
+
     def _answer(
-        self,
-        chunk: list[tuple[str, list[str]]],
-        top_k: int,
-        threshold: float,
-        decoding: dict[str, Any],
+        self, chunk: Chunk, top_k: int, threshold: float, decoding: dict[str, Any]
     ) -> list[Ranking]:
         results = [Ranking(top_k) for _ in chunk]
-        jobs = [
-            _Job(window, passage, found)
-            for (question, texts), found in zip(chunk, results, strict=True)
-            for passage in map(Passage, texts, range(len(texts)))
-            for window in self.processor.windows(question, passage.text)
-        ]
-        budget = _TOKENS_PER_BATCH.get(self.model.device.type, _TOKENS_PER_BATCH["cpu"])
-        waiting = iter(sorted(jobs, key=lambda job: -len(job.window.input_ids)))
-        for longest in waiting:
-            others = max(budget // len(longest.window.input_ids) - 1, 0)
-            with attention_for_any_shape():
-                self._run([longest, *islice(waiting, others)], threshold, decoding)
+        jobs = self.jobs(chunk, results)
+        with attention_for_any_shape():
+            # Each round reads again, without the sentences that gave a fact.
+            for rounds_left in reversed(range(top_k)):
+                candidates, jobs = self.candidates(jobs, threshold), []
+                while held := list(islice(candidates, _CANDIDATES_HELD)):
+                    written = self._write(held, threshold, decoding)
+                    jobs += filter(None, (c.follow_up() for c in written if rounds_left))
+                jobs = [job for job in jobs if job.found.has_room_for(job.ceiling)]
+                if not jobs:
+                    break
         return results
 
-    @torch.inference_mode()
-    def _run(self, jobs: list[_Job], threshold: float, decoding: dict[str, Any]) -> None:
-        batch = self.processor.batch([job.window for job in jobs])
-        inputs = {name: tensor.to(self.model.device) for name, tensor in batch.items()}
-        input_ids, tagged = inputs["input_ids"], self.model.tag(**inputs)
-        if tagged.confidence is not None:
-            # The answer heads already know which windows are not worth a tuple.
-            rows = (tagged.confidence >= threshold).nonzero().flatten()
-            jobs = [jobs[row] for row in rows.tolist()]
-            input_ids, tagged = input_ids[rows], tagged.select(rows)
-        if not jobs:
-            return
-        output = self.model.generate(
-            input_ids, encoder_outputs=tagged, return_dict_in_generate=True, **decoding
-        )
-        assert isinstance(output, TupleOutput)
-        steps = torch.stack([output.sequences, output.source_positions], dim=-1).tolist()
-        answers = output.answer_positions
-        for row, (job, score) in enumerate(zip(jobs, output.confidence.tolist(), strict=True)):
-            if score >= threshold:
-                answer = None if answers is None else answers[row].tolist()
-                fact = assemble(self.processor, job.passage, job.window, steps[row], answer, score)
-                job.found.add(fact)
+    def _write(
+        self, waiting: list[Candidate], threshold: float, decoding: dict[str, Any]
+    ) -> list[Candidate]:
+        """Write tuples, best first, for as long as one could be among its pair's results."""
+        waiting = sorted(waiting, key=lambda c: -rounded(c.score))
+        written: list[Candidate] = []
+        while waiting := [c for c in waiting if c.job.found.has_room_for(c.score)]:
+            taken: Counter[Ranking] = Counter()
+            now: list[Candidate] = []
+            later: list[Candidate] = []
+            for candidate in waiting:
+                found = candidate.job.found
+                taken[found] += candidate.answer is not None
+                (now if taken[found] <= found.size else later).append(candidate)
+            for batch in batches(now, lambda c: len(c.window.input_ids), self.model.device):
+                facts = write(self.model, self.processor, batch, decoding)
+                for candidate, fact in zip(batch, facts, strict=True):
+                    if fact.score >= threshold:
+                        candidate.job.found.add(fact)
+            waiting, written = later, written + now
+        return written
 
 
 def _check_text(text: object, name: str) -> None:

@@ -1,5 +1,6 @@
 """What this machine computes fast."""
 
+import os
 from contextlib import AbstractContextManager
 
 import torch
@@ -9,6 +10,22 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 def cpu_has_bf16() -> bool:
     """Elsewhere bfloat16 is emulated, and slower than float32."""
     return torch.cpu._is_avx512_bf16_supported()
+
+
+def cpu_has_int8() -> bool:
+    """Without these instructions, sums of 8-bit products can overflow."""
+    features = torch.cpu.get_capabilities()
+    return torch.backends.mkldnn.is_available() and any(
+        features.get(name) for name in ("avx512_vnni", "avx_vnni")
+    )
+
+
+def default_device() -> torch.device:
+    """Under a launcher, each process takes its own GPU."""
+    if torch.cuda.is_available():
+        rank = int(os.environ.get("LOCAL_RANK", torch.cuda.current_device()))
+        return torch.device("cuda", rank % torch.cuda.device_count())
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
 def attention_for_any_shape() -> AbstractContextManager:

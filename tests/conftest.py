@@ -30,7 +30,7 @@ def tiny_arguments(tmp_path_factory):
     encoder = BertConfig(num_hidden_layers=2, hidden_dropout_prob=0, **TINY)
     BertModel(encoder).save_pretrained(folder / "encoder")
     changes = {
-        "base": {"sentence_head_layers": [1]},
+        "base": {"sentence_head_layers": [1], "sentence_cuts": [0.01]},
         "paper": {"vocab_size": 600, "encoder_layers": 1, "tagging_layers": 1, "decoder_layers": 2},
     }
     for name, change in changes.items():

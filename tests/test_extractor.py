@@ -129,7 +129,7 @@ def test_bad_input(bundled, question, passage, options, message):
     ("file", "old", "new", "message"),
     [
         ("config.json", '"tag-and-correct"', '"bert"', "not a tag-and-correct checkpoint"),
-        ("config.json", '"format_version": 1', '"format_version": 2', "format version 2"),
+        ("config.json", '"format_version": 2', '"format_version": 3', "format version 3"),
         ("config.json", '"decoder_layers": 2', '"decoder_layers": 3', "lacks weights"),
         ("tokenizer.json", "{", "", "cannot load the model"),
     ],

@@ -9,6 +9,7 @@ SPLIT_TOKEN = "<split>"
 PAD, START, END, SPLIT = range(4)
 FIRST_GLUE = 4
 IGNORED = -100
+MAX_TUPLE_TOKENS = 160
 
 
 class TagAndCorrectConfig(PreTrainedConfig):
@@ -30,6 +31,9 @@ class TagAndCorrectConfig(PreTrainedConfig):
     tagging_layers: int = 4
     decoder_layers: int = 6
     dropout: float = 0.1
+    # The paper's ablations (section 4.4). Its `Tagging only` is `decoder_layers=0`.
+    reads_question: bool = True
+    semantic_tags: bool = True
 
     window_size: int = 384
     max_question_tokens: int = 128
@@ -38,8 +42,16 @@ class TagAndCorrectConfig(PreTrainedConfig):
     glue_words: list[str] | tuple[str, ...] = ()
     glue_token_ids: list[int] | tuple[int, ...] = ()
     threshold: float = 0.0
+    # The weights of `heads.calibrated`. These leave the heads' probabilities as they are.
+    calibration: list[float] | tuple[float, ...] = (1.0, 0.0, 0.0, 1.0, 0.0)
+    finds_referents: bool = False
+    referent_threshold: float = 0.5
+    has_input_ranges: bool = False
 
     sentence_head_layers: list[int] | tuple[int, ...] = ()
+    # For each of those heads, the probability below which a sentence is dropped. Empty drops none.
+    sentence_cuts: list[float] | tuple[float, ...] = ()
+    use_keywords: bool = False
     # How many ids the keyword label, the tag and the dependency label have. Id 0 is "not given".
     keyword_feature_sizes: list[int] | tuple[int, ...] = (3, 64, 96)
     keyword_dropout: float = 0.5
@@ -54,7 +66,7 @@ class TagAndCorrectConfig(PreTrainedConfig):
     split_token_id: int = SPLIT
     is_encoder_decoder: bool = True
     tie_word_embeddings: bool = False
-    format_version: int = 1
+    format_version: int = 2
 
     def __post_init__(self, **kwargs: Any) -> None:
         if isinstance(self.encoder_config, dict):
@@ -74,6 +86,8 @@ class TagAndCorrectConfig(PreTrainedConfig):
     @property
     def tag_names(self) -> list[str]:
         """The semantic BIO tags (section 3.4.1): `O`, then a begin and an inside tag per field."""
+        if not self.semantic_tags:
+            return ["O", "B", "I"]
         roles = ["S", "P", *(f"A{number}" for number in range(self.max_arguments))]
         return ["O", *(f"{role}-{place}" for role in roles for place in "BI")]
 

@@ -1,14 +1,16 @@
 """From the two decoders' outputs to token ids and source positions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 from transformers import LogitsProcessor
 from transformers.utils import ModelOutput
 
-from .configuration import END, PAD, SPLIT, START, TagAndCorrectConfig, tag_field
+from .configuration import END, MAX_TUPLE_TOKENS, PAD, SPLIT, START, TagAndCorrectConfig, tag_field
+from .processing import pad
+from .taggers import TaggerOutput
 
 
 @dataclass
@@ -37,16 +39,24 @@ class WellFormedTuple(LogitsProcessor):
         self.config = config
 
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
+        return self.at_each_step(input_ids, scores[:, None])[:, 0]
+
+    def at_each_step(self, outputs: Tensor, scores: Tensor) -> Tensor:
+        """`scores` is (rows, steps, choices), for what follows each of the last `steps` outputs."""
+        length, steps = outputs.shape[1], scores.shape[1]
+        last, splits = outputs[:, -steps:], (outputs == SPLIT).cumsum(-1)[:, -steps:]
+        unfinished = (last == START) | (last == SPLIT)
         banned = torch.zeros_like(scores, dtype=torch.bool)
-        splits = (input_ids == SPLIT).sum(-1)
-        unfinished = (input_ids[:, -1] == START) | (input_ids[:, -1] == SPLIT)
         if self.config.copies:
-            copied = input_ids >= self.config.first_copy
-            banned.scatter_(1, input_ids, copied)
+            places = torch.arange(length, device=outputs.device)
+            copied = (outputs >= self.config.first_copy)[:, None] & (
+                places <= places[-steps:, None]
+            )
+            banned.scatter_(2, outputs[:, None] * copied, True)
             unfinished |= ~copied.any(-1)
-        banned[:, [PAD, START]] = True
-        banned[:, SPLIT] = unfinished | (splits > self.config.max_arguments)
-        banned[:, END] = unfinished | (splits == 0)
+        banned[..., [PAD, START]] = True
+        banned[..., SPLIT] = unfinished | (splits > self.config.max_arguments)
+        banned[..., END] = unfinished | (splits == 0)
         return scores.masked_fill(banned, -torch.inf)
 
 
@@ -58,8 +68,50 @@ def draft(tags: Tensor, first_copy: int) -> Tensor:
         outputs = []
         for field in sorted({0, 1, *fields} - {-1}):
             outputs += [SPLIT, *(first_copy + i for i, own in enumerate(fields) if own == field)]
-        drafts.append(torch.tensor([START, *outputs[1:], END]))
-    return pad_sequence(drafts, batch_first=True, padding_value=PAD).to(tags.device)
+        drafts.append([START, *outputs[1:], END])
+    return pad(drafts, PAD).to(tags.device)
+
+
+def verified(
+    drafts: Tensor,
+    tagged: TaggerOutput,
+    logits_after: Callable[[Tensor, TaggerOutput], Tensor],
+    config: TagAndCorrectConfig,
+) -> Tensor:
+    """What greedy decoding gives, in one pass for each place where it parts from the draft.
+
+    A pass scores every step of a guess at once. The guess is kept up to the first step at which
+    the corrector chooses otherwise, takes that choice, and goes on with the draft.
+    """
+    well_formed = WellFormedTuple(config)
+    originals = [row[: row.index(END) + 1] for row in drafts.tolist()]
+    guesses = [row[:MAX_TUPLE_TOKENS] for row in originals]
+    sure = [1] * len(guesses)
+    open_rows = list(range(len(guesses)))
+    while open_rows:
+        previous = pad([guesses[row][:-1] for row in open_rows], PAD).to(drafts.device)
+        logits = logits_after(previous, tagged.select(drafts.new_tensor(open_rows)))
+        choices = well_formed.at_each_step(previous, logits).argmax(-1).tolist()
+        for row, chosen in zip(open_rows, choices, strict=True):
+            guess = guesses[row]
+            wrong = (at for at in range(sure[row], len(guess)) if chosen[at - 1] != guess[at])
+            at = next(wrong, len(guess) - 1)
+            written = [*guess[:at], chosen[at - 1]]
+            rest = _rest_of_draft(originals[row], written, config.first_copy)
+            guesses[row], sure[row] = (written + rest)[:MAX_TUPLE_TOKENS], len(written)
+        open_rows = [row for row in open_rows if sure[row] < len(guesses[row])]
+    return pad(guesses, PAD).to(drafts.device)
+
+
+def _rest_of_draft(original: list[int], written: list[int], first_copy: int) -> list[int]:
+    """A guess at what follows `written`. A bad one costs a pass, and never changes the result."""
+    if written[-1] == END:
+        return []
+    shared = (step for step in reversed(written) if step >= first_copy and step in original)
+    rest = original[original.index(next(shared, START)) + 1 :]
+    rest = [step for step in rest if step < first_copy or step not in written]
+    marks = [step for step in written if step >= first_copy or step in (START, SPLIT)]
+    return rest[1:] if rest[0] == SPLIT and marks[-1] in (START, SPLIT) else rest
 
 
 def resolve(

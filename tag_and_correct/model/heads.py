@@ -1,5 +1,7 @@
 """What the taggers add around their encoders: keyword inputs, answer and sentence heads."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -64,3 +66,19 @@ def overlap_probability(span_logits: Tensor, answer: Tensor) -> Tensor:
     starts_in_time = (starts * (positions <= answer[:, 1:])).sum(-1)
     ends_in_time = (ends * (positions >= answer[:, :1])).sum(-1)
     return (starts_in_time + ends_in_time - 1).clamp(0, 1)
+
+
+def calibrated(
+    weights: Sequence[float] | Tensor,
+    answerable_logits: Tensor,
+    overlap: Tensor,
+    windows: Tensor | int = 1,
+) -> Tensor:
+    """The probability that there is an answer here, times that it is the chosen one.
+
+    The more `windows` a question is asked of, the likelier it is that one looks good by chance.
+    """
+    scale, shift, crowding, span_scale, span_shift = weights
+    present = scale * answerable_logits + shift - crowding * torch.as_tensor(windows).log()
+    chosen = span_scale * overlap.logit(eps=1e-6) + span_shift
+    return present.sigmoid() * chosen.sigmoid()

@@ -13,16 +13,20 @@ from .taggers import TaggerOutput
 def joint_loss(
     config: TagAndCorrectConfig,
     tagged: TaggerOutput,
-    logits: Tensor,
+    logits: Tensor | None,
     *,
     labels: Tensor,
     tag_labels: Tensor | None,
     answer_positions: Tensor | None,
     answerable: Tensor | None,
     sentence_labels: Tensor | None,
+    referent_positions: Tensor | None,
 ) -> Tensor:
+    if tag_labels is not None:
+        tag_labels = tag_labels.masked_fill(~tagged.passage_mask, IGNORED)
     answer = _choice(tagged.span_logits, answer_positions)
     answer += _yes_or_no(tagged.answerable_logits, answerable)
+    answer += _choice(tagged.referent_logits, referent_positions)
     per_head = None if sentence_labels is None else sentence_labels.unsqueeze(1)
     total = (
         config.tag_loss_weight * _choice(tagged.tag_logits, tag_labels)

@@ -10,15 +10,16 @@ from transformers import EncoderDecoderCache, GenerationMixin, LogitsProcessorLi
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
-from .configuration import END, PAD, START, TagAndCorrectConfig
+from .configuration import END, MAX_TUPLE_TOKENS, PAD, START, TagAndCorrectConfig
 from .corrector import CopyOrGlue, Corrector
-from .decoding import TupleOutput, WellFormedTuple, draft, resolve
+from .decoding import TupleOutput, WellFormedTuple, draft, resolve, verified
 from .heads import KeywordEmbedding
 from .layers import ScaledEmbedding
 from .losses import joint_loss
-from .taggers import PaperTagger, PretrainedTagger, TaggerOutput
+from .pretrained_tagger import PretrainedTagger
+from .taggers import PaperTagger, TaggerOutput
 
-MAX_TUPLE_TOKENS = 160
+_SET_BY_THE_MODEL = {"_from_model_config", "transformers_version", "pad_token_id"}
 
 
 @dataclass
@@ -42,6 +43,7 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
     config: TagAndCorrectConfig
     base_model_prefix = "tag_and_correct"
     _supports_sdpa = True
+    _keys_to_ignore_on_load_unexpected = ["input_ranges"]
 
     def __init__(self, config: TagAndCorrectConfig) -> None:
         super().__init__(config)
@@ -49,6 +51,9 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
         self.corrector = Corrector(config)
         if config.copies:
             self.copy_or_glue = CopyOrGlue(config)
+        if config.has_input_ranges:
+            widths = [layer.in_features for layer in self.wide_layers().values()]
+            self.register_buffer("input_ranges", torch.zeros(2, sum(widths)))
         self.post_init()
         self.generation_config.max_length = MAX_TUPLE_TOKENS
 
@@ -68,6 +73,18 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
             return self.encoder.embedding
         return self.encoder.backbone.get_input_embeddings()
 
+    def wide_layers(self) -> dict[str, nn.Linear]:
+        """The matrices that are most of the work.
+
+        `input_ranges` holds the lowest and highest value seen in each of their inputs, end to end,
+        so that they can run in 8 bits.
+        """
+        return {
+            name: module
+            for name, module in sorted(self.named_modules())
+            if isinstance(module, nn.Linear) and module.out_features >= self.config.hidden_size
+        }
+
     def forward(
         self,
         input_ids: Tensor | None = None,
@@ -83,10 +100,14 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
         answer_positions: Tensor | None = None,
         answerable: Tensor | None = None,
         sentence_labels: Tensor | None = None,
+        referent_positions: Tensor | None = None,
         use_cache: bool | None = None,
         return_dict: bool | None = None,
     ) -> TagAndCorrectOutput:
         """`labels` are the corrector's outputs. Without them or decoder inputs, it only tags."""
+        if self.training:
+            # The weights are about to move away from those that the ranges were measured on.
+            self.config.has_input_ranges = False
         tagged = encoder_outputs or self.tag(
             input_ids,
             attention_mask,
@@ -94,13 +115,15 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
             keyword_features=keyword_features,
             sentence_ids=sentence_ids,
             answer_positions=answer_positions,
+            sentence_labels=sentence_labels,
+            tag_labels=tag_labels,
         )
         if decoder_input_ids is None and labels is not None:
             decoder_input_ids = functional.pad(labels[:, :-1].clamp(min=PAD), (1, 0), value=START)
         loss = logits = None
-        if decoder_input_ids is not None:
+        if decoder_input_ids is not None and self.config.decoder_layers:
             logits = self._correct(decoder_input_ids, tagged, cache)
-        if logits is not None and labels is not None:
+        if labels is not None:
             loss = joint_loss(
                 self.config,
                 tagged,
@@ -110,6 +133,7 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
                 answer_positions=answer_positions,
                 answerable=answerable,
                 sentence_labels=sentence_labels,
+                referent_positions=referent_positions,
             )
         return TagAndCorrectOutput(
             loss=loss,
@@ -151,6 +175,7 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
         attention_mask: Tensor | None = None,
         token_type_ids: Tensor | None = None,
         keyword_features: Tensor | None = None,
+        sentence_ids: Tensor | None = None,
         *,
         encoder_outputs: TaggerOutput | None = None,
         tagging_only: bool = False,
@@ -167,11 +192,17 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
             attention_mask,
             token_type_ids=token_type_ids,
             keyword_features=keyword_features,
+            sentence_ids=sentence_ids,
         )
+        tagging_only = tagging_only or not self.config.decoder_layers
         tags = tagged.tag_logits.argmax(-1) * tagged.passage_mask
         details: dict[str, Any] = {}
         if tagging_only:
             outputs = draft(tags, self.config.first_copy)
+        elif self._is_plain_greedy(options):
+            outputs = verified(
+                draft(tags, self.config.first_copy), tagged, self._correct, self.config
+            )
         else:
             searched = self._search(input_ids, tagged, **options)
             outputs = searched["sequences"]
@@ -192,6 +223,13 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
             answer_positions=tagged.answer_positions,
             **details,
         )
+
+    def _is_plain_greedy(self, options: dict[str, Any]) -> bool:
+        """Whether checking the tagger's draft gives just what the general search would."""
+        settings = self.generation_config.to_diff_dict() | options
+        plain = {"num_beams": 1, "max_length": MAX_TUPLE_TOKENS}
+        changed = {name for name, value in settings.items() if value and plain.get(name) != value}
+        return self.config.copies and changed <= _SET_BY_THE_MODEL
 
     def _search(self, input_ids: Tensor, tagged: TaggerOutput, **options: Any) -> ModelOutput:
         given = options.pop("logits_processor", None) or []

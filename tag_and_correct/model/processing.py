@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from operator import itemgetter
 
 import numpy as np
@@ -10,7 +11,8 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
-from .configuration import TagAndCorrectConfig
+from .configuration import IGNORED, TagAndCorrectConfig
+from .question import NO_FEATURES, Features, QuestionWord, token_features
 from .text import Span, overlapping, sentence_spans
 
 
@@ -28,6 +30,10 @@ class Window:
     """The position of the first passage token."""
     offsets: list[Span]
     """Each passage token's characters, in the whole passage."""
+    sentence_ids: list[int]
+    """Each passage token's sentence, counted from the window's first."""
+    question_features: list[Features] | None = None
+    """For the positions before `first`."""
 
     @property
     def span(self) -> Span:
@@ -40,6 +46,23 @@ class Window:
 
     def characters(self, first: int, last: int) -> Span:
         return self.offsets[first - self.first][0], self.offsets[last - self.first][1]
+
+    def only(self, tokens: Sequence[int]) -> "Window":
+        """This window with just these of its passage tokens, which are counted from 0."""
+
+        def cut(row: list[int]) -> list[int]:
+            inside = [row[self.first + token] for token in tokens]
+            return row[: self.first] + inside + row[self.first + len(self.offsets) :]
+
+        sentences = [self.sentence_ids[token] for token in tokens]
+        numbers = {sentence: n for n, sentence in enumerate(dict.fromkeys(sentences))}
+        return replace(
+            self,
+            input_ids=cut(self.input_ids),
+            token_type_ids=cut(self.token_type_ids),
+            offsets=[self.offsets[token] for token in tokens],
+            sentence_ids=[numbers[sentence] for sentence in sentences],
+        )
 
 
 class TagAndCorrectProcessor:
@@ -55,28 +78,35 @@ class TagAndCorrectProcessor:
             if count > limit:
                 raise QuestionTooLong(f"the question has {count} tokens; the limit is {limit}")
 
-    def windows(self, question: str, passage: str) -> Iterator[Window]:
-        """Overlapping windows that cover the passage. One that fits is the plain pair encoding."""
+    def windows(
+        self, question: str, passage: str, words: Sequence[QuestionWord] = ()
+    ) -> Iterator[Window]:
+        """Overlapping windows that cover the passage. One that fits is the plain pair encoding.
+
+        `words` is the keyword component's output for the question, from `question_words`.
+        """
         self.check_question(question)
         pair = self.tokenizer(question, passage, split_special_tokens=True, verbose=False)
         encoding = pair.encodings[0]
-        ids, types, segments = encoding.ids, encoding.type_ids, encoding.sequence_ids
+        ids, segments, offsets = encoding.ids, encoding.sequence_ids, encoding.offsets
         count = segments.count(1)
         if not count:
             return
         first = segments.index(1)
-        after = first + count
-        offsets = encoding.offsets[first:after]
+        features = None
+        if words:
+            features = [NO_FEATURES] * first
+            asked = [position for position in range(first) if segments[position] == 0]
+            found = token_features(question, words, [offsets[position] for position in asked])
+            for position, own in zip(asked, found, strict=True):
+                features[position] = own
+        offsets = offsets[first : first + count]
+        starts = sentence_starts(passage, offsets)
+        sentence_ids = np.searchsorted(starts, np.arange(count), side="right").tolist()
+        whole = Window(ids, encoding.type_ids, first, offsets, sentence_ids, features)
         room = self.config.window_size - (len(ids) - count)
-        starts = sentence_starts(passage, offsets) if count > room else []
         for start, end in window_ranges(count, room, starts):
-            inside = slice(first + start, first + end)
-            yield Window(
-                input_ids=ids[:first] + ids[inside] + ids[after:],
-                token_type_ids=types[:first] + types[inside] + types[after:],
-                first=first,
-                offsets=offsets[start:end],
-            )
+            yield whole if end - start == count else whole.only(range(start, end))
 
     def batch(self, windows: Sequence[Window]) -> dict[str, Tensor]:
         ids = [window.input_ids for window in windows]
@@ -86,11 +116,19 @@ class TagAndCorrectProcessor:
         }
         if "token_type_ids" in self.tokenizer.model_input_names:
             inputs["token_type_ids"] = pad([window.token_type_ids for window in windows], 0)
+        length = inputs["input_ids"].shape[1]
+        if self.config.sentence_head_layers:
+            rows = [[IGNORED] * window.first + window.sentence_ids for window in windows]
+            inputs["sentence_ids"] = pad(rows, IGNORED, length)
+        if any(window.question_features for window in windows):
+            rows = [list(chain(*window.question_features or ())) for window in windows]
+            width = len(NO_FEATURES)
+            inputs["keyword_features"] = pad(rows, 0, length * width).unflatten(1, (length, width))
         return inputs
 
 
-def pad(rows: Sequence[Sequence[int]], value: int) -> Tensor:
-    padded = np.full((len(rows), max(map(len, rows))), value, dtype=np.int64)
+def pad(rows: Sequence[Sequence[int]], value: int, length: int = 0) -> Tensor:
+    padded = np.full((len(rows), max(length, *map(len, rows))), value, dtype=np.int64)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return torch.from_numpy(padded)

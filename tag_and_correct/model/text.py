@@ -7,6 +7,7 @@ from operator import itemgetter
 import regex
 
 Span = tuple[int, int]
+PRONOUNS = frozenset({"he", "she", "it", "they"})
 
 _LETTERS = r"[\p{L}\p{N}_] [\p{L}\p{N}\p{M}\p{Cf}_]*+"
 _CLITIC = r"['’] (?i: s|re|ve|ll|d|m ) (?![\p{L}\p{N}])"
@@ -26,6 +27,9 @@ _WORD = regex.compile(
     regex.VERBOSE,
 )
 
+# The Markdown that stands apart from the line before: heading, list item, table row or underline.
+_RULE = r"[-=]{3,}+ [^\S\n]*+ $"
+_BLOCK = r"(?: \#{1,6} | [-*+•] | \d{1,2}[.)] ) [^\S\n] | \| | RULE"
 _SENTENCE_END = regex.compile(
     r"""
       (?<! (?<![\p{L}\p{N}'’°]) (?: \p{L} | (?i:
@@ -33,10 +37,12 @@ _SENTENCE_END = regex.compile(
             |vs|cf|ca|al|vol|pp|fig|approx|inc|ltd|co|corp|bros|op|lit|pl
             |jan|feb|aug|sept|oct|nov|dec ) ) (?=\.) )
       (?! (?<=\b(?i:no)) \.\ ?\d )
-      [.!?…] (?: ["'”’)\]] | \ '' | \[ [^\[\]\n]{1,30} \] ){0,4} (?=\s)
-    | (?<=\S) (?= [^\S\n]*+ \n [^\S\n]*+ \n )
-    """,
-    regex.VERBOSE,
+      (?! (?<= ^ [^\S\n]{0,8} \d{1,2} ) \. )
+      (?P<stop> [.!?…] ) (?: ["'”’)\]] | \ '' | \[ [^\[\]\n]{1,30} \] ){0,4} (?=\s)
+    | (?<=\S) (?= [^\S\n]*+ \n [^\S\n]*+ (?: \n | BLOCK ) )
+    | ^ [^\S\n]{0,3} (?: \#{1,6} [^\S\n] .*+ | RULE )
+    """.replace("BLOCK", _BLOCK).replace("RULE", _RULE),
+    regex.VERBOSE | regex.MULTILINE,
 )
 _LOWER_CASE_NEXT = regex.compile(r"\s*+[\p{Ll},;)]")
 _CONTENT = regex.compile(r"\S(?:.*\S)?", regex.DOTALL)
@@ -52,12 +58,15 @@ def split_words(text: str) -> list[str]:
 
 
 def sentence_spans(text: str) -> list[Span]:
-    """Split into sentences, without the white space between them. A blank line ends one too."""
+    """Split into sentences, without the white space between them.
+
+    A blank line or a Markdown block ends one too, and a plain line break does not.
+    """
     cased = not text.islower()
     ends = [
         match.end()
         for match in _SENTENCE_END.finditer(text)
-        if not (cased and match.group() and _LOWER_CASE_NEXT.match(text, match.end()))
+        if not (cased and match["stop"] and _LOWER_CASE_NEXT.match(text, match.end()))
     ]
     pieces = map(_CONTENT.search, [text] * (len(ends) + 1), [0, *ends], [*ends, len(text)])
     return [piece.span() for piece in pieces if piece]

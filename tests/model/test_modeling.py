@@ -77,7 +77,7 @@ def test_decodes_the_same_with_and_without_the_cache(tiny, num_beams):
 def test_the_cache_is_really_used(tiny):
     widths = []
     hook = tiny.model.corrector.register_forward_pre_hook(lambda _, a: widths.append(a[0].shape[1]))
-    tiny.model.generate(**encode(tiny, PAIRS))
+    tiny.model.generate(**encode(tiny, PAIRS), use_cache=True)
     hook.remove()
     assert len(widths) > 3 and set(widths) == {1}
 
