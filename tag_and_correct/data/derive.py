@@ -6,15 +6,21 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import regex
+from spacy.language import Language
 from tqdm.auto import tqdm
 
-from ..model.text import Span, sentence_spans, widen
+from ..keywords.component import MAX_QUERY_CHARACTERS
+from ..model.question import question_words
+from ..model.text import PRONOUNS, Span, sentence_spans, widen
 from .parsing import CachedParser
-from .rows import Row, Skipped
-from .selection import select_tuple
+from .question_words import asked_stems, content_stems
+from .referents import find_referent
+from .rows import UNSURE, Row, Skipped
+from .selection import field_texts, select_tuple
 
 # The parser's time and memory grow faster than a sentence's length.
 MAX_SENTENCE_CHARACTERS = 2000
+_SENTENCES_BACK = 3
 
 _CLOSING_NOTE = regex.compile(r"""(?<=[.!?"”)])(?:\[[^\[\]]*\])+$""")
 _sentences_of = lru_cache(maxsize=64)(sentence_spans)
@@ -39,37 +45,63 @@ class Report:
         return "\n".join(lines)
 
 
-def derive(records: Sequence[Row | Skipped], parser: CachedParser, report: Report) -> Iterator[Row]:
-    """Give each row the tuple that holds its answer, and count the outcomes in `report`."""
+def derive(
+    records: Sequence[Row | Skipped], parser: CachedParser, keywords: Language, report: Report
+) -> Iterator[Row]:
+    """Give each row its keywords and the tuple that holds its answer, and count the outcomes."""
     rows = [record for record in records if isinstance(record, Row)]
     report.dropped.update(record.reason for record in records if isinstance(record, Skipped))
-    sentences = (row.passage[slice(*span)] for row in rows if (span := _answer_sentence(row)))
-    parser.prepare(text for text in sentences if len(text) <= MAX_SENTENCE_CHARACTERS)
-    for row in tqdm(rows, desc="choosing tuples", unit=" rows", disable=None):
+    parser.prepare(row.passage[slice(*span)] for row in rows if (span := _answer_sentence(row)))
+    # A question past the component's limit goes without keywords.
+    questions = keywords.pipe(
+        row.question if len(row.question) <= MAX_QUERY_CHARACTERS else "" for row in rows
+    )
+    progress = tqdm(rows, desc="choosing tuples", unit=" rows", disable=None)
+    for row, question in zip(progress, questions, strict=True):
+        row = replace(row, question_words=question_words(question))
         if not row.answerable:
             report.unanswerable += 1
-        elif isinstance(fields := row.fields or _tuple_for(row, parser), Skipped):
-            report.span_only[fields.reason] += 1
+        elif isinstance(done := row if row.fields else _with_tuple(row, parser), Skipped):
+            report.span_only[done.reason] += 1
         else:
             report.with_tuple += 1
-            row = replace(row, fields=fields)
+            row = done
         yield row
 
 
 def _answer_sentence(row: Row) -> Span | None:
-    """Without a closing note such as `[citation needed]`, which would stick to the last word."""
     if row.fields or not row.answer:
         return None
-    start, end = widen(_sentences_of(row.passage), row.answer)
-    note = _CLOSING_NOTE.search(row.passage, row.answer[1], end)
+    start, end = _without_note(row, widen(_sentences_of(row.passage), row.answer))
+    return (start, end) if end - start <= MAX_SENTENCE_CHARACTERS else None
+
+
+def _without_note(row: Row, sentence: Span) -> Span:
+    """A closing note such as `[citation needed]` would stick to the last word."""
+    start, end = sentence
+    assert row.answer
+    note = _CLOSING_NOTE.search(row.passage, row.answer[1] if row.answer[0] < end else start, end)
     return start, note.start() if note else end
 
 
-def _tuple_for(row: Row, parser: CachedParser) -> tuple[str, ...] | Skipped:
-    sentence = _answer_sentence(row)
-    assert sentence and row.answer
-    start, end = sentence
-    if end - start > MAX_SENTENCE_CHARACTERS:
+def _with_tuple(row: Row, parser: CachedParser) -> Row | Skipped:
+    span = _answer_sentence(row)
+    if not span or not row.answer:
         return Skipped("the sentence is too long to parse")
+    start, end = span
+    sentence, keywords = parser[row.passage[start:end]], asked_stems(row.question_words)
     answer = (row.answer[0] - start, row.answer[1] - start)
-    return select_tuple(parser[row.passage[start:end]], row.question, answer)
+    wording = select_tuple(sentence, row.question, answer, keywords)
+    if isinstance(wording, Skipped):
+        return wording
+    row = replace(row, fields=(fields := field_texts(wording)))
+    if fields[0].lower() not in PRONOUNS:
+        return row
+    earlier = [_without_note(row, s) for s in _sentences_of(row.passage) if s[1] <= start]
+    starts = {
+        parser[row.passage[first:last]]: first
+        for first, last in earlier[-_SENTENCES_BACK:]
+        if last - first <= MAX_SENTENCE_CHARACTERS
+    } | {sentence: start}
+    unsaid = keywords - content_stems(" ".join(fields))
+    return replace(row, referent=find_referent(wording.tokens[0], starts, unsaid) or UNSURE)

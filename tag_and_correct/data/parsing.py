@@ -48,17 +48,20 @@ class CachedParser:
             total=len(wanted),
             disable=None,
         )
-        records = ((doc.text, json.dumps(_columns(doc))) for doc in progress)
+        self._parse(progress)
+
+    def __getitem__(self, sentence: str) -> Doc:
+        if (stored := self._stored(sentence)) is None:
+            self._parse(self._nlp.pipe([sentence], batch_size=1))
+            return self[sentence]
+        return Doc(self._nlp.vocab, **json.loads(stored))
+
+    def _parse(self, docs: Iterable[Doc]) -> None:
+        records = ((doc.text, json.dumps(_columns(doc))) for doc in docs)
         with torch.autocast("cpu", enabled=cpu_has_bf16()):
             while batch := list(islice(records, _SENTENCES_PER_COMMIT)):
                 with self._store:
                     self._store.executemany("INSERT OR REPLACE INTO parses VALUES (?, ?)", batch)
-
-    def __getitem__(self, sentence: str) -> Doc:
-        stored = self._stored(sentence)
-        if stored is None:
-            raise KeyError(sentence)
-        return Doc(self._nlp.vocab, **json.loads(stored))
 
     def _stored(self, text: str) -> str | None:
         found = self._store.execute("SELECT doc FROM parses WHERE text = ?", (text,)).fetchone()

@@ -1,6 +1,10 @@
 """The words of a question that say what it is about."""
 
+from collections.abc import Sequence
+
 import regex
+
+from ..model.question import QuestionWord
 
 FUNCTION_WORDS = frozenset(
     """a an the this that these those some any each its his her their our your my it he she they
@@ -20,3 +24,14 @@ def stem(word: str) -> str:
 def content_stems(text: str) -> set[str]:
     words = regex.findall(r"\w+", text.lower())
     return {stem(word) for word in words if word not in FUNCTION_WORDS}
+
+
+def asked_stems(words: Sequence[QuestionWord]) -> set[str]:
+    """What the question's keywords are matched with the passage by."""
+    return content_stems(" ".join(word.text for word in words if word.is_keyword))
+
+
+def keyword_form(words: Sequence[QuestionWord]) -> tuple[QuestionWord, ...]:
+    """The question as bare keywords. Empty where nobody would type so few or so many."""
+    keywords = tuple(word for word in words if word.is_keyword)
+    return keywords if 2 <= len(keywords) <= 6 else ()

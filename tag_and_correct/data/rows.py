@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from sys import intern
 from typing import Any
 
 from ..errors import InputError
 from ..files import as_record, text_field
+from ..model.question import QuestionWord
 from ..model.text import Span
+
+UNSURE: Span = (0, 0)
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,9 @@ class Row:
     """Further right wordings of the short answer, for scoring."""
     fields: tuple[str, ...] | None = None
     """The tuple: subject, predicate, then the arguments."""
+    referent: Span | None = None
+    """What a pronoun subject stands for. `UNSURE` where it was looked for and not found."""
+    question_words: tuple[QuestionWord, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("question", "passage"):
@@ -50,14 +57,17 @@ class Row:
             record["tuple"] = {"subject": subject, "predicate": predicate, "arguments": arguments}
         if self.other_answers:
             record["other_answers"] = list(self.other_answers)
+        if self.referent:
+            mention = {"text": self.passage[slice(*self.referent)], "start": self.referent[0]}
+            record["refers_to"] = None if self.referent == UNSURE else mention
+        if self.question_words:
+            record["question_words"] = [list(word) for word in self.question_words]
         return record
 
     @classmethod
     def from_record(cls, record: dict[str, Any], default_id: str) -> "Row":
         passage = text_field(record, "passage", "context")
-        answer = record.get("answer")
-        if answer is not None:
-            answer = as_record(answer) if isinstance(answer, dict) else {"text": answer}
+        unsure = UNSURE if "refers_to" in record else None
         others = record.get("other_answers") or []
         if not isinstance(others, list):
             raise InputError("other_answers is not a list")
@@ -66,9 +76,11 @@ class Row:
             question=text_field(record, "question"),
             passage=passage,
             article=str(record.get("article") or ""),
-            answer=locate(passage, answer["text"], answer.get("start")) if answer else None,
+            answer=_span(passage, record.get("answer")),
             other_answers=tuple(map(str, others)),
             fields=_fields(record.get("tuple")),
+            referent=_span(passage, record.get("refers_to")) or unsure,
+            question_words=_question_words(record.get("question_words") or ()),
         )
 
 
@@ -100,6 +112,20 @@ def locate(passage: str, answer: Any, start: Any) -> Span:
         raise InputError("the answer is not in the passage")
     nearest = min(places, key=lambda place: abs(place - hint))
     return nearest, nearest + len(answer)
+
+
+def _span(passage: str, given: Any) -> Span | None:
+    if given is None:
+        return None
+    given = as_record(given) if isinstance(given, dict) else {"text": given}
+    return locate(passage, given["text"], given.get("start")) if given else None
+
+
+def _question_words(given: Any) -> tuple[QuestionWord, ...]:
+    try:
+        return tuple(QuestionWord(str(a), bool(b), intern(c), intern(d)) for a, b, c, d in given)
+    except (TypeError, ValueError):
+        raise InputError("question_words is not a list of [text, is_keyword, tag, label]") from None
 
 
 def _fields(fact: Any) -> tuple[str, ...] | None:

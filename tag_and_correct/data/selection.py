@@ -1,6 +1,6 @@
 """Choosing, among a sentence's clauses, the one that answers a question."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from itertools import pairwise
 
 import regex
@@ -16,7 +16,7 @@ MAX_ARGUMENTS = 4
 MAX_SUBJECT_TOKENS = 22
 # Costs and gains are in question words that the tuple repeats.
 _COST_OF_A_WORD = 0.11
-_WORDS_WORTH_A_MATCH = 5
+_WORDS_WORTH_A_KEYWORD, _WORDS_WORTH_A_MATCH = 5, 3
 _PREDICATE_MATCH = 0.8
 _COST_OF_DOUBT = 2.0
 _IMPLIED = ("apposition", "title", "place", "possessive")
@@ -24,8 +24,13 @@ _OFF_TOPIC = "the clause is not about the question"
 _PAST_QUESTION = regex.compile(r"\b(?:was|were|did|had)\b", regex.IGNORECASE)
 
 
-def select_tuple(sentence: Doc, question: str, answer: Span) -> tuple[str, ...] | Skipped:
-    """The shortest clause that holds the `answer` characters and says what the question asks."""
+def select_tuple(
+    sentence: Doc, question: str, answer: Span, keywords: Set[str]
+) -> Wording | Skipped:
+    """The shortest clause that holds the `answer` characters and says what the question asks.
+
+    `keywords` has the stems of the question's keywords, which earn an optional phrase its place.
+    """
     clauses = find_clauses(sentence, past=bool(_PAST_QUESTION.search(question)))
     span = sentence.char_span(*answer, alignment_mode="expand")
     answer_words = {word for word in span or () if not (word.is_punct or word.is_space)}
@@ -39,7 +44,7 @@ def select_tuple(sentence: Doc, question: str, answer: Span) -> tuple[str, ...] 
         # `is consisting of` is not English, so a gerund stays in its main clause.
         if clause.kind == "gerund" or not needed <= set(word_clause(clause, answer_words).tokens):
             continue
-        wording = _add_mentioned(clause, answer_words, matches)
+        wording = _add_mentioned(clause, answer_words, matches, keywords)
         if fault := _fault(clause, wording, matches, needed):
             reason = fault
         else:
@@ -49,7 +54,7 @@ def select_tuple(sentence: Doc, question: str, answer: Span) -> tuple[str, ...] 
     best = max(candidates, key=lambda pair: pair[0])[1]
     if _says_too_little(best, matches, asked):
         return Skipped(_OFF_TOPIC)
-    return field_texts(best)
+    return best
 
 
 def field_texts(wording: Wording) -> tuple[str, ...]:
@@ -83,15 +88,19 @@ def _matched(words: Iterable[object], matches: dict[Token, set[str]]) -> set[str
     return {match for word in words if isinstance(word, Token) for match in matches.get(word, ())}
 
 
-def _add_mentioned(clause: Clause, answer: set[Token], matches: dict[Token, set[str]]) -> Wording:
+def _add_mentioned(
+    clause: Clause, answer: set[Token], matches: dict[Token, set[str]], keywords: Set[str]
+) -> Wording:
     """Grow the shortest wording by the phrases that the question mentions, where they are brief."""
     wanted, wording = answer, word_clause(clause, answer)
     for word, stems in matches.items():
         covered = _matched(wording.tokens, matches)
         if stems - covered:
             longer = word_clause(clause, wanted | {word})
-            gained = len(_matched(longer.tokens, matches) - covered)
-            if gained and len(longer) - len(wording) <= _WORDS_WORTH_A_MATCH * gained + 1:
+            gained = _matched(longer.tokens, matches) - covered
+            worth = _WORDS_WORTH_A_KEYWORD * len(gained & keywords)
+            worth += _WORDS_WORTH_A_MATCH * len(gained - keywords)
+            if gained and len(longer) - len(wording) <= worth + 1:
                 wanted, wording = wanted | {word}, longer
     return wording
 

@@ -4,6 +4,7 @@ import pytest
 from samples import parsed
 
 from tag_and_correct.data.clauses import find_clauses, word_clause
+from tag_and_correct.data.question_words import content_stems
 from tag_and_correct.data.rows import Skipped, locate
 from tag_and_correct.data.selection import field_texts, select_tuple
 
@@ -54,7 +55,8 @@ def test_all_clauses(sentence, expected):
 
 def select(sentence, question, answer):
     doc = parsed(sentence)
-    return select_tuple(doc, question, locate(doc.text, answer, None))
+    chosen = select_tuple(doc, question, locate(doc.text, answer, None), content_stems(question))
+    return chosen if isinstance(chosen, Skipped) else field_texts(chosen)
 
 
 @pytest.mark.parametrize(

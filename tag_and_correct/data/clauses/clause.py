@@ -12,6 +12,7 @@ _CONFIDENCE = {
     "finite": 1.0,
     "relative": 0.95,
     "participle": 0.9,
+    "location": 0.9,
     "apposition": 0.85,
     "opinion": 0.55,
     "title": 0.55,

@@ -43,3 +43,14 @@ COMPLEMENT_PREPOSITIONS = _words("of to as with from for into on upon about agai
 EXAMPLE_PREPOSITIONS = _words("including like as")
 PLACES = _words("GPE LOC FAC")
 TIMES = _words("DATE TIME")
+# With a clause after them, their `it` stands for nothing.
+IMPERSONAL_VERBS = _words("be become seem appear take remain turn follow happen")
+# What is called one of these in a place, is in that place.
+PLACE_NOUNS = _words(
+    """city town village hamlet borough suburb municipality township community settlement county
+    district province region state country territory area place neighborhood neighbourhood island
+    archipelago peninsula lake river bay valley desert mountain range peak volcano park reserve
+    forest building tower castle palace church cathedral temple mosque museum stadium arena school
+    college university hospital airport station port bridge dam hotel resort site seat capital"""
+)
+LOCATIVE_PREPOSITIONS = _words("in on at near within along off")

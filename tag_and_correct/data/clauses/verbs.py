@@ -39,6 +39,8 @@ def _finite_clauses(chain: list[Token], top: Token, words: list[Token]) -> Itera
         if not any(map(_is_open_pronoun, [subject, *(a.head for a in arguments if a.required)])):
             arguments = [a for a in arguments if not _is_open_pronoun(a.head)]
             yield Clause(_finite_kind(top), subject, list(words), arguments)
+            for place in _locations(chain[-1]) if _finite_kind(top) == "finite" else ():
+                yield Clause("location", subject, list(words), [Argument(place, required=True)])
         return
     before_verb = top.doc[top.left_edge.i : top.i]
     pronoun = next(filter(_is_open_pronoun, before_verb), None)
@@ -54,6 +56,21 @@ def _finite_clauses(chain: list[Token], top: Token, words: list[Token]) -> Itera
             yield Clause(
                 "relative", subject, list(words), filled, _cut_at(relative), {pronoun.i: noun}
             )
+
+
+def _locations(verb: Token) -> list[Token]:
+    """`Mora is a city in Minnesota` also says that Mora is in Minnesota."""
+    nouns = [noun for noun in children(verb, "attr") if noun.lemma_.lower() in lexicon.PLACE_NOUNS]
+    if verb.lemma_ != "be" or children(verb, "neg", "expl") or not nouns:
+        return []
+    return [
+        word
+        for word in nouns[0].subtree
+        if word.dep_ == "prep"
+        and word.lower_ in lexicon.LOCATIVE_PREPOSITIONS
+        and any(inner.ent_type_ in lexicon.PLACES for inner in word.subtree)
+        and not any(_is_verb(above) for above in word.ancestors if verb.is_ancestor(above))
+    ]
 
 
 def _with_relative_pronoun(
