@@ -62,9 +62,8 @@ class AnswerF1(_LocalMetric):
     def _compute(self, predictions: list[str], references: list[list[str]]) -> dict[str, float]:
         f1, exact = [], []
         for prediction, answers in zip(predictions, references, strict=True):
-            said, meant = _answer_words(prediction), [_answer_words(text) for text in answers]
-            shared = [(Counter(said) & Counter(words)).total() for words in meant]
-            f1.append(max(map(_f1, shared, [len(said)] * len(meant), map(len, meant))))
+            said, meant = answer_words(prediction), [answer_words(text) for text in answers]
+            f1.append(max(word_f1(said, words) for words in meant))
             exact.append(said in meant)
         return {"answer_f1": 100 * fmean(f1), "answer_exact": 100 * fmean(exact)}
 
@@ -95,7 +94,11 @@ def _f1(shared: int, said: int, meant: int) -> float:
     return 2 * shared / (said + meant) if shared else 0.0
 
 
-def _answer_words(text: str) -> list[str]:
+def word_f1(said: Sequence[str], meant: Sequence[str]) -> float:
+    return _f1((Counter(said) & Counter(meant)).total(), len(said), len(meant))
+
+
+def answer_words(text: str) -> list[str]:
     return re.sub(r"\b(a|an|the)\b", " ", text.lower().translate(_NO_PUNCTUATION)).split()
 
 

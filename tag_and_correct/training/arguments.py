@@ -29,6 +29,13 @@ class Recipe:
     max_validation_rows: int = field(default=3000, metadata=_help("the most scored of each file"))
     vary: bool = field(default=True, metadata=_help("vary the questions' and passages' form"))
     unanswerable_rate: float = field(default=0.2, metadata=_help("rows shown without the answer"))
+    teacher: str | None = field(default=None, metadata=_help("a span reader to distil"))
+    taught_files: list[str] = field(
+        default_factory=list, metadata=_help("those of --train_files that the teacher reads (all)")
+    )
+    calibration_files: list[str] = field(
+        default_factory=list, metadata=_help("those that the score is calibrated on (all)")
+    )
     freeze_word_embeddings: bool = False
     new_layer_speedup: float = field(
         default=1.0, metadata=_help("multiplies the learning rate outside the pretrained encoder")
@@ -36,6 +43,8 @@ class Recipe:
 
     def __post_init__(self) -> None:
         self.repeats = self.repeats or [1.0] * len(self.train_files)
+        if not {*self.taught_files, *self.calibration_files} <= set(self.train_files):
+            raise InputError("--taught_files and --calibration_files must be among --train_files")
         if len(self.repeats) != len(self.train_files):
             raise InputError("--repeats needs one number for each of --train_files")
 

@@ -9,6 +9,7 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedTokenizerBase, PreT
 
 from ..errors import InputError
 from ..model import TagAndCorrectConfig, TagAndCorrectModel
+from ..model.backbone import LAYER_LISTS
 from ..model.configuration import END, SPLIT_TOKEN, START
 
 Built = tuple[TagAndCorrectModel, PreTrainedTokenizerBase]
@@ -75,6 +76,7 @@ def build_on_encoder(config: TagAndCorrectConfig, encoder: str) -> Built:
                 depth
                 for depth in config.sentence_head_layers
                 if depth < pretrained.config.num_hidden_layers
+                and pretrained.config.model_type in LAYER_LISTS
             ],
             "pad_token_id": tokenizer.pad_token_id,
             "cls_token_id": tokenizer.cls_token_id,
@@ -82,6 +84,7 @@ def build_on_encoder(config: TagAndCorrectConfig, encoder: str) -> Built:
             "split_token_id": tokenizer.convert_tokens_to_ids(SPLIT_TOKEN),
         }
     )
+    config.sentence_cuts = config.sentence_cuts[: len(config.sentence_head_layers)]
     model = TagAndCorrectModel(config)
     backbone = model.get_submodule("encoder.backbone")
     weights = pretrained.state_dict()

@@ -3,10 +3,11 @@
 import logging
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from random import Random
+from typing import Any
 
-from torch.utils.data import Dataset
+from torch.utils.data import DataLoader, Dataset
 
 from ..data.rows import Row, Skipped
 from ..model import TagAndCorrectProcessor
@@ -63,9 +64,11 @@ class Examples(Dataset):
         seed: int,
         vary: bool,
         unanswerable_rate: float,
+        taught: Collection[Row] = (),
     ) -> None:
         self.rows = rows
         self.targets = targets
+        self._taught = set(map(id, taught))
         self.seed = seed
         self.contexts = Contexts(rows) if vary else None
         self.unanswerable_rate = unanswerable_rate if targets.config.copies else 0.0
@@ -74,19 +77,30 @@ class Examples(Dataset):
         return len(self.rows)
 
     def __getitem__(self, index: int) -> Example:
+        plain = self.rows[index]
         row, rng = self._in_context(index)
+        row = restyle(row, rng) if self.contexts else row
         try:
-            example = self.targets.encode(restyle(row, rng) if self.contexts else row, rng)
+            example = self.targets.encode(row, rng)
         except QuestionTooLong:
             example = None
-        # A variation can push a question past the limit, or leave a passage without a token.
-        example = example or self.targets.encode(self.rows[index], rng)
-        assert example is not None
+        if example is None:
+            # A variation can push a question past the limit, or leave a passage without a token.
+            row, example = plain, self.targets.encode(plain, rng)
+            assert example is not None
+        if self.targets.teacher and row.answer and id(plain) in self._taught:
+            # The teacher gets the question as it was written, which is how it reads best.
+            example |= self.targets.teacher.encode(plain.question, row.passage, example["window"])
         return example
 
-    def lengths(self) -> list[int]:
+    def lengths(self, workers: int = 0) -> list[int]:
         """In characters, which is close enough to group the examples into batches."""
-        rows = (self._in_context(index)[0] for index in range(len(self)))
+        indices: Any = range(len(self))
+        parts = DataLoader(indices, 4096, num_workers=workers, collate_fn=self._lengths_of)
+        return [length for part in parts for length in part]
+
+    def _lengths_of(self, indices: list[int]) -> list[int]:
+        rows = (self._in_context(index)[0] for index in indices)
         return [len(row.question) + len(row.passage) for row in rows]
 
     def _in_context(self, index: int) -> tuple[Row, Random]:

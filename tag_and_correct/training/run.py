@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from random import Random
 
+import torch
 from transformers import TrainingArguments, set_seed
 from transformers.trainer_utils import IntervalStrategy, get_last_checkpoint
 
@@ -18,9 +19,10 @@ from ..hardware import attention_for_any_shape
 from ..model import TagAndCorrectConfig, TagAndCorrectProcessor
 from .arguments import Recipe
 from .building import Built, build_from_scratch, build_on_encoder
+from .calibration import calibrate, measure_ranges
 from .examples import Examples, is_validation, repeated, usable_rows
 from .targets import Targets
-from .threshold import balanced_threshold
+from .teacher import Teacher, TeacherInputs
 from .trainer import TagAndCorrectTrainer
 
 logger = logging.getLogger(__name__)
@@ -38,7 +40,18 @@ def train(recipe: Recipe, args: TrainingArguments) -> dict[str, float]:
     if not validation:
         logger.warning("no article fell to the validation part, so there will be no scores")
         args.eval_strategy = IntervalStrategy.NO
-    targets = Targets(processor)
+    teacher, targets = None, Targets(processor)
+    if recipe.teacher and model.config.copies:
+        teacher = Teacher(
+            recipe.teacher, args.device, torch.bfloat16 if args.bf16 else torch.float32
+        )
+        targets.teacher = TeacherInputs(recipe.teacher)
+    taught = (
+        row
+        for path, corpus in zip(recipe.train_files, corpora, strict=True)
+        if path in (recipe.taught_files or recipe.train_files)
+        for row in corpus
+    )
     trainer = TagAndCorrectTrainer(
         model=model,
         args=args,
@@ -50,16 +63,19 @@ def train(recipe: Recipe, args: TrainingArguments) -> dict[str, float]:
             seed=args.seed,
             vary=recipe.vary,
             unanswerable_rate=recipe.unanswerable_rate,
+            taught=[row for row in taught if isinstance(row, Row)],
         ),
         eval_dataset=validation,
         new_layer_speedup=recipe.new_layer_speedup,
+        teacher=teacher,
     )
     with attention_for_any_shape():
         trainer.train(resume_from_checkpoint=resume)
     if model.config.copies:
-        held_out = [row for part in validation.values() for row in part]
-        threshold = balanced_threshold(trainer.extractor(), held_out)
-        model.config.threshold = model.config.threshold if threshold is None else threshold
+        names = dict.fromkeys(map(_set_name, recipe.calibration_files or recipe.train_files))
+        with attention_for_any_shape():
+            calibrate(trainer.extractor(), [row for n in names for row in validation.get(n, ())])
+        measure_ranges(trainer.extractor(), list({id(row): row for row in rows}.values()))
     trainer.save_model()
     scores = trainer.evaluate() if validation else {}
     trainer.save_metrics("eval", scores, combined=False)
@@ -95,10 +111,14 @@ def _split(
         training += repeated(kept, times, rng)
         if held_out:
             scored = rng.sample(held_out, min(len(held_out), recipe.max_validation_rows))
-            validation.setdefault(Path(path).name.partition(".")[0], []).extend(scored)
+            validation.setdefault(_set_name(path), []).extend(scored)
     if not training:
         raise InputError("there is no row to train on")
     return training, validation
+
+
+def _set_name(path: str) -> str:
+    return Path(path).name.partition(".")[0]
 
 
 def _resume_point(recipe: Recipe, args: TrainingArguments) -> str | None:

@@ -1,34 +1,44 @@
 """From a row to the inputs and labels of one training example, and from examples to a batch."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from ..data.alignment import align, bio_tags, placed
-from ..data.rows import Row
+from ..data.rows import UNSURE, Row
 from ..model import TagAndCorrectProcessor
 from ..model.configuration import END, FIRST_GLUE, IGNORED, SPLIT
-from ..model.processing import Window, pad, sentence_starts
+from ..model.processing import Window, pad
 from ..model.text import Span, overlapping, sentence_spans, split_words, widen, word_spans
+from .teacher import TeacherInputs
 
 Example = dict[str, Any]
 Located = list[list[Span | str]]
 """Each field's words: their characters in the passage, or the word itself if it is not there."""
+_LABELS = {
+    "labels",
+    "tag_labels",
+    "answer_positions",
+    "answerable",
+    "sentence_labels",
+    "referent_positions",
+}
 
 
 class Targets:
-    def __init__(self, processor: TagAndCorrectProcessor) -> None:
+    def __init__(
+        self, processor: TagAndCorrectProcessor, teacher: TeacherInputs | None = None
+    ) -> None:
+        self.teacher = teacher
         self.processor = processor
         self.config = processor.config
         self.glue = {word: FIRST_GLUE + n for n, word in enumerate(self.config.glue_words)}
 
     def encode(self, row: Row, rng: Random) -> Example | None:
         """The window that holds the fact, with its labels. None if the passage has no token."""
-        windows = list(self.processor.windows(row.question, row.passage))
+        windows = list(self.processor.windows(row.question, row.passage, row.question_words))
         if not windows:
             return None
         fields = self._limited(row.fields or ())
@@ -48,14 +58,13 @@ class Targets:
 
     def collate(self, examples: Sequence[Example]) -> dict[str, Tensor]:
         batch = self.processor.batch([example["window"] for example in examples])
-        for name in examples[0].keys() - {"window"}:
-            batch[name] = pad([example[name] for example in examples], IGNORED)
-        for name in batch.keys() & {"tag_labels", "sentence_ids"}:
-            missing = batch["input_ids"].shape[1] - batch[name].shape[1]
-            batch[name] = torch.nn.functional.pad(batch[name], (0, missing), value=IGNORED)
+        length = batch["input_ids"].shape[1]
+        for name in examples[0].keys() & _LABELS:
+            rows = [example[name] for example in examples]
+            batch[name] = pad(rows, IGNORED, length if name == "tag_labels" else 0)
         if "answerable" in batch:
             batch["answerable"] = batch["answerable"].flatten()
-        return batch
+        return batch | (self.teacher.collate(examples, length) if self.teacher else {})
 
     def _limited(self, fields: Sequence[str]) -> list[str]:
         """Arguments past the last that has a tag are joined to it."""
@@ -92,7 +101,10 @@ class Targets:
     def _tags(self, steps: list[list[int]], window: Window) -> list[int]:
         first = self.config.first_copy + window.first
         tokens = [{step - first for step in field if step >= first} for field in steps]
-        return [IGNORED] * window.first + bio_tags(tokens, len(window.offsets))
+        tags = bio_tags(tokens, len(window.offsets))
+        if not self.config.semantic_tags:
+            tags = [tag and (tag - 1) % 2 + 1 for tag in tags]
+        return [IGNORED] * window.first + tags
 
     def _outputs(self, fields: list[str], steps: list[list[int]]) -> list[int]:
         if not self.config.copies:
@@ -103,16 +115,24 @@ class Targets:
 
     def _answer_labels(self, row: Row, window: Window, focus: list[Span]) -> Example:
         answer = window.positions(row.answer) if row.answer else ()
-        starts = sentence_starts(row.passage, window.offsets)
-        sentence_ids = [bisect_right(starts, token) for token in range(len(window.offsets))]
-        needed = {sentence_ids[t] for span in focus for t in overlapping(window.offsets, span)}
-        unknown = row.answerable and not needed
+        unknown = row.answerable and not any(map(window.positions, focus))
+        referent: Sequence[int] = [IGNORED]
+        if row.referent and self.config.finds_referents:
+            seen = row.referent != UNSURE and _holds(window.span, row.referent)
+            referent = seen and window.positions(row.referent) or [0]
+            focus = [*focus, row.referent] if seen else focus
+        needed = {
+            window.sentence_ids[token]
+            for span in focus
+            for token in overlapping(window.offsets, span)
+        }
         return {
             "answer_positions": [answer[0], answer[-1]] if answer else [IGNORED, IGNORED],
             "answerable": [IGNORED if unknown else int(row.answerable)],
-            "sentence_ids": [IGNORED] * window.first + sentence_ids,
+            "referent_positions": [referent[0], referent[-1]],
             "sentence_labels": [
-                IGNORED if unknown else int(number in needed) for number in range(len(starts) + 1)
+                IGNORED if unknown else int(number in needed)
+                for number in range(window.sentence_ids[-1] + 1)
             ],
         }
 

@@ -11,18 +11,37 @@ from transformers.trainer_pt_utils import LengthGroupedSampler
 from ..data.rows import Row
 from ..evaluation.scoring import score_rows
 from ..extractor import Extractor
+from .teacher import Teacher
+
+# Against 1 for the labelled answer.
+_TEACHER_WEIGHT = 0.5
 
 
 class TagAndCorrectTrainer(Trainer):
     """`eval_dataset` maps names to rows, which are scored as users would get them."""
 
-    def __init__(self, *, new_layer_speedup: float, **arguments: Any) -> None:
+    def __init__(
+        self, *, new_layer_speedup: float, teacher: Teacher | None, **arguments: Any
+    ) -> None:
         super().__init__(**arguments)
+        self.teacher = teacher
         self.new_layer_speedup = new_layer_speedup
 
     def extractor(self) -> Extractor:
         tokenizer: Any = self.processing_class
         return Extractor(self.accelerator.unwrap_model(self.model), tokenizer)
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        taught = {name: inputs.pop(name) for name in list(inputs) if name.startswith("teacher_")}
+        output = model(**inputs)
+        loss = output.loss
+        if self.teacher and taught:
+            weight = self.accelerator.unwrap_model(model).config.answer_loss_weight
+            summed = self.teacher.loss(output.span_logits, inputs["answer_positions"], taught)
+            loss = loss + weight * _TEACHER_WEIGHT * summed / len(output.span_logits)
+        return (loss, output) if return_outputs else loss
 
     def evaluate(
         self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
@@ -68,4 +87,6 @@ class TagAndCorrectTrainer(Trainer):
             return super()._get_train_sampler(train_dataset)
         examples: Any = train_dataset or self.train_dataset
         batch_size = self.args.train_batch_size * self.args.gradient_accumulation_steps
-        return LengthGroupedSampler(batch_size, lengths=examples.lengths())
+        return LengthGroupedSampler(
+            batch_size, lengths=examples.lengths(self.args.dataloader_num_workers)
+        )

@@ -8,8 +8,8 @@ from random import Random
 
 import regex
 
-from ..data.question_words import FUNCTION_WORDS
-from ..data.rows import Row
+from ..data.question_words import keyword_form
+from ..data.rows import UNSURE, Row
 from ..model.text import Span, overlapping, sentence_spans, split_words
 
 _CROPPED, _BURIED = 0.1, 0.12
@@ -62,11 +62,11 @@ class Contexts:
 def restyle(row: Row, rng: Random) -> Row:
     """Write the question as a sentence, a search query or keywords; the passage as on the web."""
     question = row.question.strip().rstrip("? ") or row.question
-    keywords = [word for word in question.split() if word.lower() not in FUNCTION_WORDS]
-    if rng.random() < _KEYWORDS_ONLY and 2 <= len(keywords) <= 6:
-        question = " ".join(keywords)
+    words = row.question_words
+    if rng.random() < _KEYWORDS_ONLY and (keywords := keyword_form(words)):
+        question, words = " ".join(word.text for word in keywords), keywords
     question = question.lower() if rng.random() < 0.5 else question[0].upper() + question[1:]
-    row = replace(row, question=question + rng.choice(["", "?"]))
+    row = replace(row, question=question + rng.choice(["", "?"]), question_words=words)
     if rng.random() < _MARKUP:
         return _with_markup(row, rng)
     return _web_style(row) if rng.random() < _WEB_STYLE else row
@@ -93,17 +93,16 @@ def _web_style(row: Row) -> Row:
 
 
 def _rewritten(row: Row, rewrite: Callable[[str], str]) -> Row:
-    """Rewrite passage, answer and tuple alike, unless that loses the answer's place."""
-    passage, answer = rewrite(row.passage), rewrite(row.answer_text)
-    start = len(rewrite(row.passage[: row.answer[1]])) - len(answer) if row.answer else 0
-    if not passage.startswith(answer, start):
-        return row
-    return replace(
-        row,
-        passage=passage,
-        answer=row.answer and (start, start + len(answer)),
-        fields=row.fields and tuple(map(rewrite, row.fields)),
-    )
+    """Rewrite passage, answer and tuple alike, unless that loses a span's place."""
+    passage, spans = rewrite(row.passage), {}
+    for name, span in {"answer": row.answer, "referent": row.referent}.items():
+        if span:
+            text, end = rewrite(row.passage[slice(*span)]), len(rewrite(row.passage[: span[1]]))
+            if not passage.startswith(text, end - len(text)):
+                return row
+            spans[name] = (end - len(text), end)
+    fields = row.fields and tuple(map(rewrite, row.fields))
+    return replace(row, passage=passage, fields=fields, **spans)  # type: ignore[arg-type]
 
 
 def _lacking(answer: str, pool: Sequence[str], row: Row, rng: Random, count: int) -> list[str]:
@@ -118,12 +117,15 @@ def _lacking(answer: str, pool: Sequence[str], row: Row, rng: Random, count: int
 
 
 def _without_answer(row: Row, passage: str) -> Row:
-    return replace(row, passage=passage, answer=None, other_answers=(), fields=None)
+    return replace(row, passage=passage, answer=None, other_answers=(), fields=None, referent=None)
 
 
 def _moved(row: Row, passage: str, shift: int) -> Row:
     answer = row.answer and (row.answer[0] + shift, row.answer[1] + shift)
-    return replace(row, passage=passage, answer=answer)
+    referent = row.referent
+    if referent and referent != UNSURE:
+        referent = (referent[0] + shift, referent[1] + shift) if referent[0] >= -shift else UNSURE
+    return replace(row, passage=passage, answer=answer, referent=referent)
 
 
 def _answer_sentences(row: Row) -> tuple[list[Span], range]:
