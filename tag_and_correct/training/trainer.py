@@ -13,8 +13,8 @@ from ..evaluation.scoring import score_rows
 from ..extractor import Extractor
 from .teacher import Teacher
 
-# Against 1 for the labelled answer.
-_TEACHER_WEIGHT = 0.5
+# As much as the labelled answer.
+_TEACHER_WEIGHT = 1.0
 
 
 class TagAndCorrectTrainer(Trainer):
