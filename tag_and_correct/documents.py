@@ -61,7 +61,7 @@ class Document:
         text = phrase.text
         for start, end in phrase.spans:
             text = text.replace(self.prose[start:end], self.text[start:end], 1)
-        return replace(phrase, text=text)
+        return Phrase(text, phrase.spans, phrase.refers_to and self._restore(phrase.refers_to))
 
 
 def _blank(markup: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 from hypothesis import given
@@ -64,6 +65,14 @@ def test_html_marks_added_words_and_roles():
         ("predicate", "founded"),
         ("argument", "in 1911"),
     ]
+
+
+def test_every_format_says_what_a_pronoun_stands_for():
+    fact = fact_about("It")
+    fact = replace(fact, subject=replace(fact.subject, refers_to=Phrase("Orsk", ((0, 4),))))
+    assert as_text([fact]).endswith("“It”: Orsk")
+    assert "“It”: Orsk" in Page(fact._repr_html_()).text
+    assert spreadsheet.fact_cells(fact)["refers_to"] == "Orsk"
 
 
 def test_an_endless_sentence_is_shown_with_a_marked_gap():

@@ -19,7 +19,7 @@ def roles(fact: Assertion) -> list[tuple[str, Phrase]]:
 
 def referent(fact: Assertion) -> str:
     """What a pronoun subject stands for, if that is known."""
-    return str(getattr(fact.subject, "refers_to", None) or "")
+    return str(fact.subject.refers_to or "")
 
 
 def notes(fact: Assertion, source: str = "") -> dict[str, str]:
