@@ -10,7 +10,7 @@ install: .venv/installed
 .venv/installed: setup.cfg pyproject.toml
 	@echo "Setting up .venv, which takes a few minutes the first time."
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet $(TORCH) --editable '.[dev]'
+	$(BIN)/pip install --quiet $(TORCH) --editable '.[dev,demo]'
 	touch $@
 
 test: install
