@@ -22,3 +22,6 @@ __all__ = [
 
 AutoConfig.register(TagAndCorrectConfig.model_type, TagAndCorrectConfig)
 AutoModel.register(TagAndCorrectConfig, TagAndCorrectModel)
+# Saving then writes the model's code beside its weights, for those who lack the package.
+TagAndCorrectConfig.register_for_auto_class()
+TagAndCorrectModel.register_for_auto_class()

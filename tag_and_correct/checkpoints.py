@@ -9,6 +9,7 @@ from transformers.utils import logging
 
 from .errors import InputError
 from .model import TagAndCorrectConfig, TagAndCorrectModel
+from .model.configuration import NewerFormat
 
 BUNDLED_CHECKPOINT = str(Path(__file__).parent / "bundled" / "checkpoint")
 
@@ -21,8 +22,6 @@ def load_checkpoint(name: str | Path) -> tuple[TagAndCorrectModel, PreTrainedTok
         settings, _ = TagAndCorrectConfig.get_config_dict(name)
         if settings.get("model_type") != TagAndCorrectConfig.model_type:
             raise InputError("it is not a tag-and-correct checkpoint")
-        if settings.get("format_version", 1) > TagAndCorrectConfig.format_version:
-            raise InputError(f"its format version {settings['format_version']} needs an upgrade")
         loaded: Any = TagAndCorrectModel.from_pretrained(
             name, dtype=torch.float32, output_loading_info=True
         )
@@ -33,7 +32,7 @@ def load_checkpoint(name: str | Path) -> tuple[TagAndCorrectModel, PreTrainedTok
     except Exception as error:
         # The Hub client, safetensors and tokenizers share no narrower error type.
         cause = str(error).partition("\n")[0]
-        if not Path(name).exists() and not isinstance(error, InputError):
+        if not Path(name).exists() and not isinstance(error, InputError | NewerFormat):
             cause = "there is no such folder, and no such model could be had from the Hub"
         raise InputError(f"cannot load the model {name!r}: {cause}") from error
     finally:

@@ -19,6 +19,7 @@ from .hardware import attention_for_any_shape, cpu_has_int8, default_device
 from .int8 import use_int8
 from .model import TagAndCorrectModel, TagAndCorrectProcessor
 from .model.processing import QuestionTooLong
+from .model.publishing import Publishing
 from .model.question import QuestionWord, question_words
 from .ranking import Ranking, rounded
 from .reading import Candidate, Job, batches, read
@@ -36,7 +37,7 @@ _CANDIDATES_HELD = 256
 Chunk = list[tuple[str, list[str]]]
 
 
-class Extractor:
+class Extractor(Publishing):
     """Finds the fact that answers a question, as a tuple with offsets and a score."""
 
     def __init__(
@@ -64,7 +65,19 @@ class Extractor:
         The default precision is the fastest that suits the device; `dtype` sets the encoder's.
         `keywords` says whether the model is given the question's keyword features.
         """
-        model, tokenizer = load_checkpoint(name)
+        return cls.on_device(*load_checkpoint(name), device=device, dtype=dtype, keywords=keywords)
+
+    @classmethod
+    def on_device(
+        cls,
+        model: TagAndCorrectModel,
+        tokenizer: PreTrainedTokenizerBase,
+        *,
+        device: str | torch.device | None = None,
+        dtype: torch.dtype | None = None,
+        keywords: bool | None = None,
+    ) -> "Extractor":
+        """As `from_pretrained`, for a float32 model that is already loaded. It changes in place."""
         device = torch.device(device or default_device())
         if dtype is None and device.type == "cuda" and torch.cuda.is_bf16_supported(False):
             dtype = torch.bfloat16
@@ -75,6 +88,11 @@ class Extractor:
         ):
             use_int8(model)
         return cls(model.to(device), tokenizer, keywords=keywords)
+
+    def save_pretrained(self, folder: str | Path, **options: Any) -> None:
+        """Write the model, its code and its tokenizer. `push_to_hub` uploads the same."""
+        self.processor.tokenizer.save_pretrained(folder)
+        self.model.save_pretrained(folder, **options)
 
     def extract(self, question: str, passage: Passages, **options: Any) -> list[Assertion]:
         """The best facts in one passage or several, or `[]`. The options are those of `stream`."""

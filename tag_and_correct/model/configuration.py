@@ -10,6 +10,11 @@ PAD, START, END, SPLIT = range(4)
 FIRST_GLUE = 4
 IGNORED = -100
 MAX_TUPLE_TOKENS = 160
+FORMAT_VERSION = 2
+
+
+class NewerFormat(ValueError):
+    pass
 
 
 class TagAndCorrectConfig(PreTrainedConfig):
@@ -66,9 +71,16 @@ class TagAndCorrectConfig(PreTrainedConfig):
     split_token_id: int = SPLIT
     is_encoder_decoder: bool = True
     tie_word_embeddings: bool = False
-    format_version: int = 2
+    format_version: int = FORMAT_VERSION
+    # What the model card says of the run that gave these weights.
+    training_run: dict | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise NewerFormat(
+                f"the checkpoint has format version {self.format_version}, and this release reads "
+                f"up to {FORMAT_VERSION}: upgrade tag-and-correct"
+            )
         if isinstance(self.encoder_config, dict):
             self.encoder_config = AutoConfig.for_model(**self.encoder_config)
         super().__post_init__(**kwargs)

@@ -17,6 +17,7 @@ from .heads import KeywordEmbedding
 from .layers import ScaledEmbedding
 from .losses import joint_loss
 from .pretrained_tagger import PretrainedTagger
+from .publishing import Publishing
 from .taggers import PaperTagger, TaggerOutput
 
 _SET_BY_THE_MODEL = {"_from_model_config", "transformers_version", "pad_token_id"}
@@ -37,7 +38,7 @@ class TagAndCorrectOutput(ModelOutput):
     decoder_hidden_states: None = None
 
 
-class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
+class TagAndCorrectModel(PreTrainedModel, GenerationMixin, Publishing):
     """Takes the tokenizer's ordinary encoding of (question, passage)."""
 
     config: TagAndCorrectConfig
@@ -106,8 +107,8 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin):
     ) -> TagAndCorrectOutput:
         """`labels` are the corrector's outputs. Without them or decoder inputs, it only tags."""
         if self.training:
-            # The weights are about to move away from those that the ranges were measured on.
-            self.config.has_input_ranges = False
+            # The weights are about to move away from those that ranges and scores were measured on.
+            self.config.has_input_ranges, self.config.training_run = False, None
         tagged = encoder_outputs or self.tag(
             input_ids,
             attention_mask,

@@ -21,8 +21,10 @@ def export(source: Path, target: Path) -> None:
     if target.exists() and any(target.iterdir()):
         raise InputError(f"{target} is not empty")
     model, tokenizer = load_checkpoint(source)
-    for part in (model.config, model.generation_config, tokenizer):
+    for part in (model.generation_config, tokenizer):
         part.save_pretrained(target)
+    vars(model.config).pop("auto_map", None)
+    model.config.to_json_file(target / "config.json")
     words = model.get_input_embeddings().weight
     (words_name,) = (name for name, weight in model.named_parameters() if weight is words)
     weights = {name: weight.half() for name, weight in model.state_dict().items()}
