@@ -5,15 +5,42 @@ from collections.abc import Collection, Sequence
 from typing import TypeVar
 
 from ..model.configuration import tag_id
+from ..model.text import Span, overlapping, sentence_spans, split_words, widen, word_spans
 
 Place = TypeVar("Place")
 Alignment = list[list[int | None]]
 """For each word of each field, its index among the passage's words, or None."""
+Located = list[list[Span | str]]
+"""Each field's words: their characters in the passage, or the word itself if it is not there."""
 
 # A broken bigram costs more than any distance, so bigrams are matched first.
 _BREAK = 1e7
 _BACKWARD = 5.0
 _OUTSIDE = 1e3
+
+
+def limited(fields: Sequence[str], max_arguments: int) -> list[str]:
+    """Arguments past the last that has a tag are joined to it."""
+    last = max_arguments + 1
+    return [*fields[:last], " ".join(fields[last:])] if len(fields) > last else list(fields)
+
+
+def locate_fields(
+    fields: Sequence[str], passage: str, answer: Span | None, glue: Collection[str]
+) -> Located:
+    if not fields:
+        return []
+    field_words = [split_words(field) for field in fields]
+    needed = {word.casefold() for field in field_words for word in field} - set(glue)
+    # The answer's sentence is searched first, as its words may also stand elsewhere.
+    scopes = [widen(sentence_spans(passage), answer)] if answer else []
+    for scope in [*scopes, (0, len(passage))]:
+        spans = word_spans(passage, *scope)
+        words = [passage[start:end] for start, end in spans]
+        if needed <= {word.casefold() for word in words}:
+            break
+    anchor = overlapping(spans, answer) if answer else ()
+    return placed(field_words, align(field_words, words, glue=glue, anchor=anchor), spans)
 
 
 def align(

@@ -6,17 +6,15 @@ from typing import Any
 
 from torch import Tensor
 
-from ..data.alignment import align, bio_tags, placed
+from ..data.alignment import bio_tags, limited, locate_fields
 from ..data.rows import UNSURE, Row
 from ..model import TagAndCorrectProcessor
 from ..model.configuration import END, FIRST_GLUE, IGNORED, SPLIT
 from ..model.processing import Window, pad
-from ..model.text import Span, overlapping, sentence_spans, split_words, widen, word_spans
+from ..model.text import Span, overlapping
 from .teacher import TeacherInputs
 
 Example = dict[str, Any]
-Located = list[list[Span | str]]
-"""Each field's words: their characters in the passage, or the word itself if it is not there."""
 _LABELS = {
     "labels",
     "tag_labels",
@@ -41,8 +39,8 @@ class Targets:
         windows = list(self.processor.windows(row.question, row.passage, row.question_words))
         if not windows:
             return None
-        fields = self._limited(row.fields or ())
-        located = self._locate(fields, row)
+        fields = limited(row.fields or (), self.config.max_arguments)
+        located = locate_fields(fields, row.passage, row.answer, self.glue)
         focus = [word for field in located for word in field if not isinstance(word, str)]
         focus += [row.answer] if row.answer else []
         rng.shuffle(windows)
@@ -65,27 +63,6 @@ class Targets:
         if "answerable" in batch:
             batch["answerable"] = batch["answerable"].flatten()
         return batch | (self.teacher.collate(examples, length) if self.teacher else {})
-
-    def _limited(self, fields: Sequence[str]) -> list[str]:
-        """Arguments past the last that has a tag are joined to it."""
-        last = self.config.max_arguments + 1
-        return [*fields[:last], " ".join(fields[last:])] if len(fields) > last else list(fields)
-
-    def _locate(self, fields: list[str], row: Row) -> Located:
-        if not fields:
-            return []
-        field_words = [split_words(field) for field in fields]
-        needed = {word.casefold() for field in field_words for word in field} - self.glue.keys()
-        # The answer's sentence is searched first, as its words may also stand elsewhere.
-        scopes = [widen(sentence_spans(row.passage), row.answer)] if row.answer else []
-        for scope in [*scopes, (0, len(row.passage))]:
-            spans = word_spans(row.passage, *scope)
-            words = [row.passage[start:end] for start, end in spans]
-            if needed <= {word.casefold() for word in words}:
-                break
-        anchor = overlapping(spans, row.answer) if row.answer else ()
-        alignment = align(field_words, words, glue=self.glue, anchor=anchor)
-        return placed(field_words, alignment, spans)
 
     def _steps(self, field: list[Span | str], window: Window) -> list[int]:
         """Copy-or-glue outputs. A word that is neither in the window nor glue is left out."""
