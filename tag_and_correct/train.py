@@ -1,4 +1,4 @@
-"""`accelerate launch -m tag_and_correct.train --preset hub_configs/base --train_files ...`"""
+"""`accelerate launch -m tag_and_correct.train --train_files FILE... --output_dir FOLDER`"""
 
 import logging
 from collections.abc import Sequence

@@ -1,6 +1,7 @@
 """A file or standard input, gzipped or not, as bytes, text or lines."""
 
 import gzip
+import hashlib
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -97,6 +98,11 @@ def bounded_lines(file: IO[str]) -> Iterator[tuple[int, str | None]]:
         yield number, None
         while line and not line.endswith(("\n", "\r")):
             line = file.readline(CHUNK)
+
+
+def content_hash(path: str | Path) -> str:
+    with reading(path), Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def require_unicode(text: str, name: str) -> str:

@@ -1,18 +1,36 @@
-"""A new model and its tokenizer, from a preset's config."""
+"""The model and tokenizer that a run starts from."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 from transformers import AutoModel, AutoTokenizer, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
+from ..checkpoints import BUNDLED_CHECKPOINT, load_checkpoint
 from ..errors import InputError
 from ..model import TagAndCorrectConfig, TagAndCorrectModel
 from ..model.backbone import LAYER_LISTS
 from ..model.configuration import END, SPLIT_TOKEN, START
+from .arguments import Recipe
 
 Built = tuple[TagAndCorrectModel, PreTrainedTokenizerBase]
+_MEASURED = ("calibration", "has_input_ranges", "training_run")
+
+
+def starting_point(recipe: Recipe, texts: Callable[[], Iterable[str]]) -> Built:
+    """`texts` gives what a new tokenizer learns from, should one be needed."""
+    if recipe.model:
+        return load_checkpoint(recipe.model)
+    config = TagAndCorrectConfig.from_pretrained(recipe.preset or BUNDLED_CHECKPOINT)
+    if not recipe.preset:
+        # The bundled model's shape, without what was measured on its weights.
+        config.update({name: getattr(TagAndCorrectConfig, name) for name in _MEASURED})
+    if recipe.encoder:
+        return build_on_encoder(config, recipe.encoder)
+    if config.copies:
+        raise InputError(f"the preset {recipe.preset} needs --encoder")
+    return build_from_scratch(config, texts())
 
 
 def build_from_scratch(config: TagAndCorrectConfig, texts: Iterable[str]) -> Built:
@@ -50,6 +68,15 @@ def build_on_encoder(config: TagAndCorrectConfig, encoder: str) -> Built:
         original = AutoTokenizer.from_pretrained(encoder)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot load the encoder {encoder!r}") from error
+    if isinstance(pretrained, TagAndCorrectModel):
+        raise InputError(f"{encoder!r} is a whole checkpoint: give it as --model")
+    marks = original.cls_token_id, original.sep_token_id, original.pad_token_id
+    if None in marks or pretrained.config.is_encoder_decoder:
+        raise InputError(f"{encoder!r} is not an encoder with CLS, SEP and padding tokens")
+    # RoBERTa's first two positions are not for tokens.
+    positions = getattr(pretrained.config, "max_position_embeddings", 512) - 2
+    config.window_size = min(config.window_size, positions)
+    config.max_question_tokens = min(config.max_question_tokens, config.window_size // 2)
     tokenizer = _with_split_token(
         original.backend_tokenizer,
         **original.special_tokens_map,

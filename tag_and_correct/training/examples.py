@@ -1,60 +1,24 @@
-"""The training set: rows from files, cut into training and validation, and varied on demand."""
+"""The training set: rows varied on demand, in an order that a resumed run repeats."""
 
-import logging
-import zlib
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from random import Random
 from typing import Any
 
-from torch.utils.data import DataLoader, Dataset
+from torch import Generator, randperm
+from torch.utils.data import DataLoader, Dataset, Sampler
+from transformers.trainer_pt_utils import get_length_grouped_indices
 
-from ..data.rows import Row, Skipped
-from ..model import TagAndCorrectProcessor
+from ..data.rows import Row
 from ..model.processing import QuestionTooLong
 from .targets import Example, Targets
 from .variation import Contexts, restyle
 
-logger = logging.getLogger(__name__)
-
-
-def is_validation(row: Row, fraction: float) -> bool:
-    """By article, or failing that by passage, so that no passage is on both sides."""
-    return zlib.crc32((row.article or row.passage).encode()) % 10_000 < fraction * 10_000
-
-
-def usable_rows(
-    name: str, records: Sequence[Row | Skipped], processor: TagAndCorrectProcessor
-) -> list[Row]:
-    """The rows that this model can learn from. The rest are counted in the log."""
-    reasons = [_why_unusable(record, processor) for record in records]
-    for reason, count in Counter(filter(None, reasons)).most_common():
-        logger.warning("%s: %d of %d rows are not used: %s", name, count, len(records), reason)
-    kept = (record for record, reason in zip(records, reasons, strict=True) if not reason)
-    return [row for row in kept if isinstance(row, Row)]
-
-
-def _why_unusable(record: Row | Skipped, processor: TagAndCorrectProcessor) -> str | None:
-    if isinstance(record, Skipped):
-        return record.reason
-    if not record.fields and not processor.config.copies:
-        return "they have no tuple, and this model has no answer heads"
-    if not any(map(str.isalnum, record.passage)):
-        return "the passage has no word"
-    try:
-        processor.check_question(record.question)
-    except QuestionTooLong:
-        return "the question is too long"
-    return None
-
-
-def repeated(rows: Sequence[Row], times: float, rng: Random) -> list[Row]:
-    """Each row `times` times, with a fraction settled by lot."""
-    return [row for row in rows for _ in range(int(times + rng.random()))]
-
 
 class Examples(Dataset):
-    """An example depends on its index and the seed alone, so a resumed run sees the same ones."""
+    """An example depends on its index and the seed alone, so a resumed run sees the same ones.
+
+    Indices past the end are the same rows in later epochs, varied anew.
+    """
 
     def __init__(
         self,
@@ -77,7 +41,7 @@ class Examples(Dataset):
         return len(self.rows)
 
     def __getitem__(self, index: int) -> Example:
-        plain = self.rows[index]
+        plain = self.rows[index % len(self)]
         row, rng = self._in_context(index)
         row = restyle(row, rng) if self.contexts else row
         try:
@@ -93,10 +57,12 @@ class Examples(Dataset):
             example |= self.targets.teacher.encode(plain.question, row.passage, example["window"])
         return example
 
-    def lengths(self, workers: int = 0) -> list[int]:
+    def lengths(self, indices: Any, workers: int = 0) -> list[int]:
         """In characters, which is close enough to group the examples into batches."""
-        indices: Any = range(len(self))
-        parts = DataLoader(indices, 4096, num_workers=workers, collate_fn=self._lengths_of)
+        # With a generator of its own, the loader leaves the run's random numbers alone.
+        parts = DataLoader(
+            indices, 4096, num_workers=workers, collate_fn=self._lengths_of, generator=Generator()
+        )
         return [length for part in parts for length in part]
 
     def _lengths_of(self, indices: list[int]) -> list[int]:
@@ -104,5 +70,31 @@ class Examples(Dataset):
         return [len(row.question) + len(row.passage) for row in rows]
 
     def _in_context(self, index: int) -> tuple[Row, Random]:
-        row, rng = self.rows[index], Random(self.seed << 32 | index)
+        row, rng = self.rows[index % len(self)], Random(self.seed << 32 | index)
         return self.contexts.vary(row, rng, self.unanswerable_rate) if self.contexts else row, rng
+
+
+class EpochOrder(Sampler[int]):
+    """Shuffles by the seed and the epoch alone. With `group_size`, like lengths go together."""
+
+    def __init__(
+        self, examples: Examples, epoch: Callable[[], int], *, group_size: int | None, workers: int
+    ) -> None:
+        self.examples = examples
+        self.epoch = epoch
+        self.group_size = group_size
+        self.workers = workers
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __iter__(self) -> Iterator[int]:
+        epoch = self.epoch()
+        indices = range(epoch * len(self), (epoch + 1) * len(self))
+        generator = Generator().manual_seed(self.examples.seed * 1_000_003 + epoch)
+        if self.group_size:
+            lengths = self.examples.lengths(indices, self.workers)
+            order = get_length_grouped_indices(lengths, self.group_size, generator=generator)
+        else:
+            order = randperm(len(self), generator=generator).tolist()
+        return (indices[place] for place in order)

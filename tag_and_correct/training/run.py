@@ -1,29 +1,34 @@
-"""One training run, from files of rows to a saved checkpoint."""
+"""One training run, from files of rows to a saved and perhaps published checkpoint."""
 
-import hashlib
-import json
 import logging
-from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from random import Random
 
 import torch
 from transformers import TrainingArguments, set_seed
-from transformers.trainer_utils import IntervalStrategy, get_last_checkpoint
+from transformers.dynamic_module_utils import custom_object_save
+from transformers.trainer_utils import IntervalStrategy
 
 from ..checkpoints import load_checkpoint
-from ..data.corpora import read_corpus
-from ..data.rows import Row, Skipped
-from ..errors import InputError
+from ..data.rows import Row
+from ..extractor import Extractor
 from ..hardware import attention_for_any_shape
-from ..model import TagAndCorrectConfig, TagAndCorrectProcessor
+from ..model import TagAndCorrectProcessor
+from ..model.card import model_card
+from ..model.configuration import FORMAT_VERSION
+from .answers import answered_by_model, answered_by_rule, lacks_answer
 from .arguments import Recipe
-from .building import Built, build_from_scratch, build_on_encoder
-from .calibration import calibrate, measure_ranges
-from .examples import Examples, is_validation, repeated, usable_rows
+from .building import Built, starting_point
+from .calibration import calibrate
+from .corpus import Corpus, Split, set_name
+from .examples import Examples
+from .ranges import renew_ranges, take_ranges
+from .resuming import resume_point
+from .summary import summary
 from .targets import Targets
 from .teacher import Teacher, TeacherInputs
-from .trainer import TagAndCorrectTrainer
+from .trainer import TagAndCorrectTrainer, score_sets
 
 logger = logging.getLogger(__name__)
 
@@ -31,110 +36,108 @@ logger = logging.getLogger(__name__)
 def train(recipe: Recipe, args: TrainingArguments) -> dict[str, float]:
     """Train, or resume from the last state in the output folder. Returns the validation scores."""
     set_seed(args.seed)
-    corpora = [list(read_corpus(path)) for path in recipe.train_files]
-    resume = _resume_point(recipe, args)
-    model, tokenizer = load_checkpoint(resume) if resume else _build(recipe, corpora)
-    model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
-    processor = TagAndCorrectProcessor(tokenizer, model.config)
-    rows, validation = _split(recipe, corpora, processor, Random(args.seed))
-    if not validation:
-        logger.warning("no article fell to the validation part, so there will be no scores")
-        args.eval_strategy = IntervalStrategy.NO
-    teacher, targets = None, Targets(processor)
-    if recipe.teacher and model.config.copies:
-        teacher = Teacher(
-            recipe.teacher, args.device, torch.bfloat16 if args.bf16 else torch.float32
-        )
-        targets.teacher = TeacherInputs(recipe.teacher)
-    taught = (
-        row
-        for path, corpus in zip(recipe.train_files, corpora, strict=True)
-        if path in (recipe.taught_files or recipe.train_files)
-        for row in corpus
+    corpus = Corpus(recipe)
+    resume = resume_point(recipe, args)
+    # A resumed fine-tuning run needs its starting model again, to see the same rows.
+    model, tokenizer = (
+        load_checkpoint(resume)
+        if resume and not recipe.model
+        else starting_point(recipe, corpus.texts)
     )
-    trainer = TagAndCorrectTrainer(
+    start = Extractor(model.to(args.device), tokenizer)
+    with attention_for_any_shape():
+        complete = partial(_with_answers, start, trained=bool(recipe.model))
+        split = corpus.split(start.processor, complete, Random(args.seed))
+        before = score_sets(start, split.validation) if recipe.model else {}
+        inherited = take_ranges(model)
+        model.config.format_version = FORMAT_VERSION
+        trainer = _trainer(recipe, args, (model, tokenizer), split)
+        trainer.train(resume_from_checkpoint=resume)
+        _measure(trainer.extractor(), recipe, split, inherited)
+        # As an internal call, it does not push: the scores are still to come.
+        trainer.save_model(_internal_call=True)
+        scores = trainer.evaluate() if split.validation else {}
+    steps = trainer.state.global_step
+    model.config.training_run = summary(recipe, args, split, steps, before, trainer.scores)
+    for name, measures in trainer.scores.items():
+        for measure, value in measures.items():
+            earlier = f" (before: {before[name][measure]})" if before else ""
+            logger.info("%s: %s %s%s", name, measure, value, earlier)
+    trainer.save_metrics("eval", scores, combined=False)
+    _publish(trainer)
+    return scores
+
+
+def _with_answers(start: Extractor, rows: list[Row], *, trained: bool) -> list[Row]:
+    config = start.model.config
+    lacking = list(filter(lacks_answer, rows))
+    if not (lacking and config.copies):
+        return rows
+    logger.info("%d rows have no short answer, and get one from within their tuple", len(lacking))
+    if trained:
+        answered = iter(answered_by_model(lacking, start))
+    else:
+        answered = (answered_by_rule(row, config.glue_words) for row in lacking)
+    return [next(answered) if lacks_answer(row) else row for row in rows]
+
+
+def _trainer(
+    recipe: Recipe, args: TrainingArguments, built: Built, split: Split
+) -> TagAndCorrectTrainer:
+    model, tokenizer = built
+    model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
+    if not split.validation:
+        logger.warning(
+            "no row fell to the validation part, so there will be no scores and no calibration: "
+            "raise --validation_fraction, or give --validation_files"
+        )
+        args.eval_strategy = IntervalStrategy.NO
+    teacher, targets = None, Targets(TagAndCorrectProcessor(tokenizer, model.config))
+    if recipe.teacher and model.config.copies:
+        dtype = torch.bfloat16 if args.bf16 else torch.float32
+        teacher = Teacher(recipe.teacher, args.device, dtype)
+        targets.teacher = TeacherInputs(recipe.teacher)
+    taught = recipe.taught_files or recipe.train_files
+    if args.push_to_hub and args.should_save:
+        # The Trainer's pushes along the way take only weights and configs from each saved state.
+        custom_object_save(model, str(args.output_dir))
+    return TagAndCorrectTrainer(
         model=model,
         args=args,
         processing_class=tokenizer,
         data_collator=targets.collate,
         train_dataset=Examples(
-            rows,
+            split.shown,
             targets,
             seed=args.seed,
             vary=recipe.vary,
             unanswerable_rate=recipe.unanswerable_rate,
-            taught=[row for row in taught if isinstance(row, Row)],
+            taught=[row for path in taught for row in split.kept[path]],
         ),
-        eval_dataset=validation,
+        eval_dataset=split.validation,
         new_layer_speedup=recipe.new_layer_speedup,
         teacher=teacher,
     )
-    with attention_for_any_shape():
-        trainer.train(resume_from_checkpoint=resume)
-    if model.config.copies:
-        names = dict.fromkeys(map(_set_name, recipe.calibration_files or recipe.train_files))
-        with attention_for_any_shape():
-            calibrate(trainer.extractor(), [row for n in names for row in validation.get(n, ())])
-        measure_ranges(trainer.extractor(), list({id(row): row for row in rows}.values()))
-    trainer.save_model()
-    scores = trainer.evaluate() if validation else {}
-    trainer.save_metrics("eval", scores, combined=False)
-    return scores
 
 
-def _build(recipe: Recipe, corpora: list[list[Row | Skipped]]) -> Built:
-    config = TagAndCorrectConfig.from_pretrained(recipe.preset)
-    if recipe.encoder:
-        return build_on_encoder(config, recipe.encoder)
-    if config.copies:
-        raise InputError(f"the preset {recipe.preset} needs --encoder")
-    rows = (record for corpus in corpora for record in corpus if isinstance(record, Row))
-    seen = (row for row in rows if not is_validation(row, recipe.validation_fraction))
-    texts = dict.fromkeys(text for r in seen for text in (r.question, r.passage, *(r.fields or ())))
-    return build_from_scratch(config, texts)
+def _measure(
+    extractor: Extractor, recipe: Recipe, split: Split, inherited: torch.Tensor | None
+) -> None:
+    if extractor.model.config.copies:
+        names = dict.fromkeys(map(set_name, recipe.calibration_files)) or split.validation
+        calibrate(extractor, [row for name in names for row in split.validation.get(name, ())])
+        renew_ranges(extractor, list({id(row): row for row in split.shown}.values()), inherited)
 
 
-def _split(
-    recipe: Recipe,
-    corpora: list[list[Row | Skipped]],
-    processor: TagAndCorrectProcessor,
-    rng: Random,
-) -> tuple[list[Row], dict[str, list[Row]]]:
-    training: list[Row] = []
-    validation: dict[str, list[Row]] = {}
-    for path, records, times in zip(recipe.train_files, corpora, recipe.repeats, strict=True):
-        parts: tuple[list[Row], list[Row]] = [], []
-        for row in usable_rows(path, records, processor):
-            parts[is_validation(row, recipe.validation_fraction)].append(row)
-        kept, held_out = parts
-        logger.info("%s: %d rows to train on, %d held out", path, len(kept), len(held_out))
-        training += repeated(kept, times, rng)
-        if held_out:
-            scored = rng.sample(held_out, min(len(held_out), recipe.max_validation_rows))
-            validation.setdefault(_set_name(path), []).extend(scored)
-    if not training:
-        raise InputError("there is no row to train on")
-    return training, validation
-
-
-def _set_name(path: str) -> str:
-    return Path(path).name.partition(".")[0]
-
-
-def _resume_point(recipe: Recipe, args: TrainingArguments) -> str | None:
-    """The folder's last saved state, provided that it is of this recipe on these files."""
-    if args.resume_from_checkpoint:
-        return str(args.resume_from_checkpoint)
-    folder = Path(str(args.output_dir))
-    folder.mkdir(parents=True, exist_ok=True)
-    hashes = [hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in recipe.train_files]
-    described = json.dumps(asdict(recipe) | {"sha256": hashes, "seed": args.seed}, indent=2)
-    record, last = folder / "recipe.json", get_last_checkpoint(folder)
-    if last or (folder / "config.json").exists():
-        if not record.exists() or record.read_text() != described:
-            raise InputError(f"{folder} holds another run or model: choose a new --output_dir")
-    elif args.should_save:
-        record.write_text(described)
-    if last:
-        logger.info("resuming from %s", last)
-    return last
+def _publish(trainer: TagAndCorrectTrainer) -> None:
+    """The push takes the checkpoint alone, without the folder's record of local paths."""
+    args, extractor = trainer.args, trainer.extractor()
+    folder, config = Path(str(args.output_dir)), extractor.model.config
+    if args.should_save:
+        config.save_pretrained(folder)
+        model_card(config, trainer.hub_model_id or folder.resolve().name).save(folder / "README.md")
+    if args.push_to_hub and trainer.is_world_process_zero():
+        assert trainer.hub_model_id
+        extractor.push_to_hub(
+            trainer.hub_model_id, commit_message="End of training", revision=args.hub_revision
+        )

@@ -6,15 +6,23 @@ from typing import Any
 import torch
 from torch.utils.data import Sampler
 from transformers import Trainer
-from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from ..data.rows import Row
 from ..evaluation.scoring import score_rows
 from ..extractor import Extractor
+from .examples import EpochOrder
+from .summary import Scores
 from .teacher import Teacher
 
 # As much as the labelled answer.
 _TEACHER_WEIGHT = 1.0
+
+
+def score_sets(extractor: Extractor, sets: Mapping[str, Sequence[Row]]) -> Scores:
+    return {
+        name: {measure: round(value, 2) for measure, value in score_rows(extractor, rows).items()}
+        for name, rows in sets.items()
+    }
 
 
 class TagAndCorrectTrainer(Trainer):
@@ -24,6 +32,7 @@ class TagAndCorrectTrainer(Trainer):
         self, *, new_layer_speedup: float, teacher: Teacher | None, **arguments: Any
     ) -> None:
         super().__init__(**arguments)
+        self.scores: Scores = {}
         self.teacher = teacher
         self.new_layer_speedup = new_layer_speedup
 
@@ -47,10 +56,11 @@ class TagAndCorrectTrainer(Trainer):
         self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
     ) -> dict[str, float]:
         sets: Mapping[str, Sequence[Row]] = eval_dataset or self.eval_dataset or {}  # type: ignore[assignment]
+        self.scores = score_sets(self.extractor(), sets)
         metrics = {
-            f"{metric_key_prefix}_{name}_{metric}": round(value, 2)
-            for name, rows in sets.items()
-            for metric, value in score_rows(self.extractor(), rows).items()
+            f"{metric_key_prefix}_{name}_{measure}": value
+            for name, measures in self.scores.items()
+            for measure, value in measures.items()
         }
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(
@@ -83,10 +93,14 @@ class TagAndCorrectTrainer(Trainer):
         return self.optimizer
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler | None:
-        if self.args.train_sampling_strategy != "group_by_length":
+        args, strategy = self.args, self.args.train_sampling_strategy
+        if strategy not in ("random", "group_by_length"):
             return super()._get_train_sampler(train_dataset)
+        batch_size = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
         examples: Any = train_dataset or self.train_dataset
-        batch_size = self.args.train_batch_size * self.args.gradient_accumulation_steps
-        return LengthGroupedSampler(
-            batch_size, lengths=examples.lengths(self.args.dataloader_num_workers)
+        return EpochOrder(
+            examples,
+            lambda: int(self.state.epoch or 0),
+            group_size=None if strategy == "random" else batch_size,
+            workers=args.dataloader_num_workers,
         )

@@ -14,7 +14,7 @@ from samples import MILL, ROWS, WITH_TUPLE, row, write_jsonl
 
 from tag_and_correct import Extractor, train
 from tag_and_correct.model.configuration import END, IGNORED, SPLIT
-from tag_and_correct.training.examples import is_validation
+from tag_and_correct.training.corpus import is_validation
 from tag_and_correct.training.export import export
 from tag_and_correct.training.targets import Targets
 from tag_and_correct.training.variation import Contexts, restyle
