@@ -1,70 +1,89 @@
-"""Time each way of calling the bundled checkpoint, from strings to results.
+"""Time the bundled checkpoint beside other readers, from strings to results, in one run.
 
 python benchmarks/speed.py squad/dev-v1.1.json
 """
 
 import argparse
-import json
-import subprocess
-import sys
-import time
-from collections.abc import Callable
-from random import Random
-from statistics import fmean, median
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from statistics import median
+from unittest.mock import patch
 
+import peers
 import torch
+from timing import document, shuffled_rows, timed
 
 from tag_and_correct import Extractor
-from tag_and_correct.data.corpora import read_corpus
 from tag_and_correct.data.rows import Row
+from tag_and_correct.evaluation.metrics import AnswerF1
+from tag_and_correct.hardware import cpu_has_bf16
+from tag_and_correct.model import modeling
 
-COMMAND = [sys.executable, "-m", "tag_and_correct", "extract"]
-T = TypeVar("T")
-
-
-def timed(work: Callable[[], T]) -> tuple[float, T]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
+SINGLE_CALLS, DOCUMENT_WORDS = 100, 10_000
+HALF = torch.bfloat16 if cpu_has_bf16() else torch.float32
 
 
-def time_extractor(dtype: torch.dtype, pairs: list[dict[str, str]], words: list[str]) -> None:
-    extractor = Extractor.from_pretrained(device="cpu", dtype=dtype)
-    seconds, batched = timed(lambda: list(extractor.stream(pairs)))
-    singles = [timed(lambda pair=pair: extractor.extract(**pair)) for pair in pairs]
-    same = fmean(
-        list(map(str, one)) == list(map(str, other))
-        for one, (_, other) in zip(batched, singles, strict=True)
-    )
-    print(f"{dtype}\n  stream: {len(pairs) / seconds:.1f} pairs/s")
-    print(f"  extract: {1000 * median(seconds for seconds, _ in singles):.0f} ms (median)")
-    print(f"  same tuples both ways: {same:.1%}")
-    for count in (10_000, 100_000):
-        document = " ".join(words[:count])
-        seconds, _ = timed(lambda text=document: extractor.extract(pairs[0]["question"], text))
-        print(f"  {count:,} words: {seconds:.1f} s")
+def ours() -> peers.Reader:
+    extractor = Extractor.from_pretrained(device="cpu")
+    # Writing a tuple for every pair is the most work, and is what answer F1 is defined on.
+    return lambda pairs: [str(found[0].answer) for found in extractor.stream(pairs, threshold=0)]
 
 
-def time_command_line(pairs: list[dict[str, str]]) -> None:
-    for count in (1, len(pairs)):
-        lines = "\n".join(map(json.dumps, pairs[:count])).encode()
-        seconds, _ = timed(lambda text=lines: subprocess.check_output([*COMMAND, "-"], input=text))
-        print(f"command line, {count} rows: {seconds:.1f} s")
+READERS: dict[str, Callable[[], peers.Reader]] = {
+    "tag-and-correct": ours,
+    "DistilBERT fp32": lambda: peers.in_torch(peers.DISTILBERT, torch.float32),
+    "DistilBERT bf16": lambda: peers.in_torch(peers.DISTILBERT, torch.bfloat16),
+    "DistilBERT onnxruntime int8": lambda: peers.in_onnxruntime_int8(peers.DISTILBERT),
+    "RoBERTa-base": lambda: peers.in_torch(peers.ROBERTA, HALF),
+    "Flan-T5-base": lambda: peers.generative(peers.FLAN_T5, HALF),
+}
+# These are timed in batches only, and Flan-T5 reads no long document.
+SLOW = ("RoBERTa-base", "Flan-T5-base")
+
+
+@contextmanager
+def corrector_clock() -> Iterator[list[float]]:
+    laps: list[float] = []
+    verified = modeling.verified
+
+    def clocked(*arguments: object) -> torch.Tensor:
+        seconds, outputs = timed(verified, *arguments)
+        laps.append(seconds)
+        return outputs
+
+    with patch.object(modeling, "verified", clocked):
+        yield laps
+
+
+def measure(name: str, rows: list[Row], warm_up: list[Row], text: str) -> list[str]:
+    read = READERS[name]()
+    read([(row.question, row.passage) for row in warm_up])
+    pairs = [(row.question, row.passage) for row in rows]
+    with corrector_clock() as laps:
+        seconds, answers = timed(read, pairs)
+    references = [[row.answer_text, *row.other_answers] for row in rows]
+    f1 = AnswerF1().compute(predictions=answers, references=references)["answer_f1"]
+    cells = [name, f"{f1:.1f}", f"{len(pairs) / seconds:.1f}", "", "", ""]
+    if name not in SLOW:
+        singles = [timed(read, [pair])[0] for pair in pairs[:SINGLE_CALLS]]
+        documents = [timed(read, [(question, text)])[0] for question, _ in pairs[:3]]
+        cells[3:5] = f"{1000 * median(singles):.1f} ms", f"{median(documents):.2f} s"
+    cells[5] = f"{sum(laps) / seconds:.0%}" if laps else ""
+    return cells
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("corpus")
-    options.add_argument("--pairs", type=int, default=1000)
+    options.add_argument("--pairs", type=int, default=500)
+    options.add_argument("--readers", nargs="+", choices=READERS, default=list(READERS))
     args = options.parse_args()
-    rows = [row for row in read_corpus(args.corpus) if isinstance(row, Row)]
-    sample = Random(0).sample(rows, args.pairs)
-    pairs = [{"question": row.question, "passage": row.passage} for row in sample]
-    words = " ".join(dict.fromkeys(row.passage for row in rows)).split()
-    for dtype in (torch.float32, torch.bfloat16):
-        time_extractor(dtype, pairs, words)
-    time_command_line(pairs)
+    rows = shuffled_rows(args.corpus)
+    text = document(rows, DOCUMENT_WORDS)
+    print("| Reader | Answer F1 | Pairs a second | One pair | 10,000 words | Corrector |")
+    print("|---" * 6 + "|")
+    for name in args.readers:
+        print("|", " | ".join(measure(name, rows[: args.pairs], rows[-20:], text)), "|", flush=True)
 
 
 if __name__ == "__main__":

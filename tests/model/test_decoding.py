@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tag_and_correct import TagAndCorrectConfig
-from tag_and_correct.model.configuration import END, PAD, SPLIT, START
-from tag_and_correct.model.decoding import WellFormedTuple, draft
+from tag_and_correct.model.configuration import END, MAX_TUPLE_TOKENS, PAD, SPLIT, START
+from tag_and_correct.model.decoding import WellFormedTuple, draft, verified
 from tag_and_correct.model.heads import best_answer, overlap_probability
 from tag_and_correct.model.processing import window_ranges
+from tag_and_correct.model.taggers import TaggerOutput
 
 SEEDS = st.integers(0, 10**6)
 CONFIG = TagAndCorrectConfig(encoder_config={"model_type": "bert"}, glue_token_ids=[7])
@@ -44,6 +45,26 @@ def test_any_scores_decode_to_a_well_formed_tuple(seed, length):
     assert all(after - before > 1 for before, after in pairwise(marks))
     copies = [output for output in outputs if output >= CONFIG.first_copy]
     assert len(copies) == len(set(copies)) > 0 and PAD not in outputs
+
+
+@given(SEEDS, st.integers(1, 4), st.integers(1, 9), st.sampled_from([0.0, -3.0, -1e4]))
+def test_verifying_any_draft_equals_greedy_decoding(seed, rows, length, reluctance_to_end):
+    width = CONFIG.first_copy + length
+    table = noise(seed, rows, 97, width)
+    table[..., END] += reluctance_to_end * (seed % 10 == 0 or reluctance_to_end > -5)
+
+    def logits_after(previous, tagged):
+        # Each step's scores depend on all the steps before it.
+        return tagged.memory.take_along_dim((previous.cumsum(-1) % 97)[..., None], dim=1)
+
+    tags = noise(seed, rows, length, len(CONFIG.tag_names)).argmax(-1)
+    results = verified(draft(tags, CONFIG.first_copy), TaggerOutput(table), logits_after, CONFIG)
+    for row, result in enumerate(results.tolist()):
+        greedy = [START]
+        while greedy[-1] != END and len(greedy) < MAX_TUPLE_TOKENS:
+            scores = table[row, sum(greedy) % 97][None]
+            greedy.append(WellFormedTuple(CONFIG)(torch.tensor([greedy]), scores).argmax().item())
+        assert [step for step in result if step != PAD] == greedy
 
 
 def test_the_draft_gathers_each_field_in_passage_order():

@@ -74,6 +74,19 @@ def test_decodes_the_same_with_and_without_the_cache(tiny, num_beams):
     assert torch.allclose(cached.logits[3], plain.logits[3], atol=1e-3)
 
 
+def test_the_default_decoding_equals_the_step_by_step_search(tiny):
+    inputs = encode(tiny, PAIRS + UNSEEN)
+    assert torch.equal(tiny.model.generate(**inputs), tiny.model.generate(**inputs, use_cache=True))
+
+
+def test_a_right_draft_costs_the_corrector_one_pass(bundled):
+    passes = []
+    hook = bundled.model.corrector.register_forward_pre_hook(lambda *_: passes.append(1))
+    (fact,) = bundled.extract("Who drew the map?", "The map was drawn by Ada Reyes.")
+    hook.remove()
+    assert fact.fields == ("The map", "was drawn", "by Ada Reyes") and len(passes) == 1
+
+
 def test_the_cache_is_really_used(tiny):
     widths = []
     hook = tiny.model.corrector.register_forward_pre_hook(lambda _, a: widths.append(a[0].shape[1]))
@@ -137,7 +150,7 @@ def test_typed_marks_are_text(tiny):
 def test_sentence_heads_pick_the_answers_sentence(bundled):
     batch = training_batch(bundled, [row for row in ROWS if row.answer][:4])
     logits = bundled.model(**batch).sentence_logits
-    assert logits.shape[1] == 2
+    assert logits.shape[1] == len(bundled.model.config.sentence_head_layers)
     logits = logits[:, -1].masked_fill(batch["sentence_labels"] < 0, -torch.inf)
     assert torch.equal(logits.argmax(-1), batch["sentence_labels"].argmax(-1))
 

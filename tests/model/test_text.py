@@ -28,6 +28,8 @@ def test_a_clitic_is_a_word_of_its_own():
         ['She said "stop."', "He did.[citation needed]", "It was No. 5."],
         ["A title\n\n", "A line that is\nwrapped."],
         ["Yahoo! is a portal."],
+        ["# The mill\n", "It grinds wheat.\n", "Tides\n", "=====\n", "They rise."],
+        ["It has:\n", "- a wheel\n", "- a pond that is\n  deep\n", "2. A weir\n", "| a | b |"],
     ],
 )
 def test_sentences(sentences):
