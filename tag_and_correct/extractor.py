@@ -15,7 +15,12 @@ from .assertions import Assertion
 from .checkpoints import BUNDLED_CHECKPOINT, load_checkpoint
 from .errors import InputError
 from .files import require_unicode, text_field
-from .hardware import attention_for_any_shape, cpu_has_int8, default_device
+from .hardware import (
+    attention_for_any_shape,
+    cpu_has_int8,
+    default_device,
+    use_one_thread_after_fork,
+)
 from .int8 import use_int8
 from .model import TagAndCorrectModel, TagAndCorrectProcessor
 from .model.processing import QuestionTooLong
@@ -47,6 +52,7 @@ class Extractor(Publishing):
         *,
         keywords: bool | None = None,
     ) -> None:
+        use_one_thread_after_fork()
         self.model = model.eval()
         self.processor = TagAndCorrectProcessor(tokenizer, model.config)
         self.keywords = model.config.use_keywords if keywords is None else keywords

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import AbstractContextManager
+from functools import cache, partial
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -26,6 +27,13 @@ def default_device() -> torch.device:
         rank = int(os.environ.get("LOCAL_RANK", torch.cuda.current_device()))
         return torch.device("cuda", rank % torch.cuda.device_count())
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+@cache
+def use_one_thread_after_fork() -> None:
+    """A forked process, as in `datasets.map`, would wait for ever for its parent's threads."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
 def attention_for_any_shape() -> AbstractContextManager:
