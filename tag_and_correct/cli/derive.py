@@ -4,11 +4,17 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import common
+from . import common, corpora
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="SQuAD, QED, QA-SRL or QAMR")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="questions with answers, or SQuAD, QED, QA-SRL or QAMR",
+    )
+    corpora.add_reading_arguments(parser)
     common.add_output_arguments(parser, required=True)
     parser.add_argument(
         "--parser", default="en_core_web_trf", help="an English spaCy pipeline's name or folder"
@@ -22,14 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    # spaCy and pyarrow are slow to import, and `extract` needs neither.
+    # spaCy is slow to import, and `extract` does not need it.
     from ..data.corpora import read_corpus
     from ..data.derive import Report, derive
     from ..data.parsing import CachedParser
     from ..keywords import load_pipeline
 
     common.check_output(args, args.files)
-    records = [record for path in args.files for record in read_corpus(path)]
+    options = corpora.reading_options(args)
+    records = [record for path in args.files for record in read_corpus(path, **options)]
     parser = CachedParser(args.parser, args.cache or args.output.parent / "parses")
     report = Report()
     # An interrupted run leaves no file that looks finished.

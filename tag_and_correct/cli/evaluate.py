@@ -6,7 +6,7 @@ from collections import Counter
 
 from ..errors import InputError
 from ..extractor import Extractor
-from . import common
+from . import common, corpora
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,24 +16,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="rows from derive, a corpus that it reads, or annotated WebAssertions items (.txt)",
     )
+    corpora.add_reading_arguments(parser)
     common.add_model_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     # datasets and evaluate are slow to import, and `extract` needs neither.
     from ..data.corpora import read_corpus
-    from ..data.corpora.webassertions import read_annotated
+    from ..data.corpora.webassertions import is_annotated, read_annotated
     from ..data.rows import Row, Skipped
     from ..evaluation.scoring import score_annotated, score_rows
 
     extractor = Extractor.from_pretrained(args.model)
     options = common.decoding_options(args)
     for path in args.files:
-        if path.lower().endswith(".txt"):
-            items = read_annotated(path)
+        if is_annotated(path, args.encoding):
+            items = read_annotated(path, args.encoding)
             scores = score_annotated(extractor, items, **options) if items else None
         else:
-            records = list(read_corpus(path))
+            records = list(read_corpus(path, **corpora.reading_options(args)))
             skipped = Counter(record.reason for record in records if isinstance(record, Skipped))
             for reason, count in skipped.most_common():
                 print(f"{path}: {count} not scored: {reason}", file=sys.stderr)

@@ -8,7 +8,8 @@ from typing import Any
 from ..errors import InputError
 from ..files import as_record, text_field
 from ..model.question import QuestionWord
-from ..model.text import Span
+from ..model.text import PRONOUNS, Span
+from .cells import is_blank, structured, text_of, tuple_fields
 
 UNSURE: Span = (0, 0)
 
@@ -66,21 +67,21 @@ class Row:
 
     @classmethod
     def from_record(cls, record: dict[str, Any], default_id: str) -> "Row":
-        passage = text_field(record, "passage", "context")
-        unsure = UNSURE if "refers_to" in record else None
-        others = record.get("other_answers") or []
-        if not isinstance(others, list):
-            raise InputError("other_answers is not a list")
+        passage, fields = text_field(record, "passage", "context"), tuple_fields(record)
+        # Tables and Parquet have the column in every row, also where nothing was looked for.
+        looked = "refers_to" in record and fields and fields[0].lower() in PRONOUNS
+        others = structured(record.get("other_answers"))
+        others = others if isinstance(others, list) else [others]
         return cls(
-            id=str(record.get("id", default_id)),
+            id=default_id if is_blank(record.get("id")) else str(record["id"]),
             question=text_field(record, "question"),
             passage=passage,
-            article=str(record.get("article") or ""),
-            answer=_span(passage, record.get("answer")),
-            other_answers=tuple(map(str, others)),
-            fields=_fields(record.get("tuple")),
-            referent=_span(passage, record.get("refers_to")) or unsure,
-            question_words=_question_words(record.get("question_words") or ()),
+            article="" if is_blank(record.get("article")) else str(record["article"]),
+            answer=_span(passage, record.get("answer"), record.get("answer_start")),
+            other_answers=tuple(str(other) for other in others if not is_blank(other)),
+            fields=fields,
+            referent=_span(passage, record.get("refers_to")) or (UNSURE if looked else None),
+            question_words=_question_words(structured(record.get("question_words")) or ()),
         )
 
 
@@ -89,6 +90,13 @@ class Skipped:
     """A record of a corpus that gives no row."""
 
     reason: str
+
+
+@dataclass(frozen=True)
+class Irrelevant(Skipped):
+    """A tuple that is labelled as no answer. Another tuple of its passage may still be one."""
+
+    row: Row
 
 
 def mentions(passage: str, answer: str) -> list[Span]:
@@ -101,10 +109,10 @@ def locate(passage: str, answer: Any, start: Any) -> Span:
     if not isinstance(answer, str):
         raise InputError("the answer is not text")
     answer = answer.strip()
-    if start is None:
+    if is_blank(start):
         start = next(iter(mentions(passage, answer)), (0, 0))[0]
     try:
-        hint = max(int(start), 0)
+        hint = max(int(float(start)), 0)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"the answer's start {start!r} is not a number") from None
     places = {passage.find(answer, hint), passage.rfind(answer, 0, hint + len(answer))} - {-1}
@@ -114,11 +122,13 @@ def locate(passage: str, answer: Any, start: Any) -> Span:
     return nearest, nearest + len(answer)
 
 
-def _span(passage: str, given: Any) -> Span | None:
-    if given is None:
+def _span(passage: str, given: Any, start: Any = None) -> Span | None:
+    if is_blank(given):
         return None
-    given = as_record(given) if isinstance(given, dict) else {"text": given}
-    return locate(passage, given["text"], given.get("start")) if given else None
+    if not (isinstance(given, str) and given.strip() in passage):
+        given = structured(given)
+    given = as_record(given) if isinstance(given, dict) else {"text": given, "start": start}
+    return locate(passage, text_of(given["text"]), given.get("start")) if given else None
 
 
 def _question_words(given: Any) -> tuple[QuestionWord, ...]:
@@ -126,17 +136,3 @@ def _question_words(given: Any) -> tuple[QuestionWord, ...]:
         return tuple(QuestionWord(str(a), bool(b), intern(c), intern(d)) for a, b, c, d in given)
     except (TypeError, ValueError):
         raise InputError("question_words is not a list of [text, is_keyword, tag, label]") from None
-
-
-def _fields(fact: Any) -> tuple[str, ...] | None:
-    if fact is None:
-        return None
-    if isinstance(fact, dict):
-        parts: dict[str, Any] = {"arguments": []} | as_record(fact)
-        if isinstance(parts["arguments"], list):
-            fact = [parts.get("subject"), parts.get("predicate"), *parts["arguments"]]
-    if not isinstance(fact, list) or len(fact) < 2:
-        raise InputError("a tuple has a subject, a predicate and a list of arguments")
-    if not all(isinstance(field, str) and field.strip() for field in fact):
-        raise InputError("a field of the tuple is empty or is not text")
-    return tuple(field.strip() for field in fact)

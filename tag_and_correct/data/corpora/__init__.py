@@ -1,70 +1,75 @@
 """Readers for question-answering corpora. A record's keys tell which corpus it is from."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pyarrow.parquet
-
 from ...errors import InputError
-from ...files import as_record, numbered_lines, open_text, parse_json, parse_record, read_text
-from ..rows import Row, Skipped
-from . import qamr, qasrl, qed, squad
+from ...files import Columns, read_records
+from ..cells import has_tuple, relevance
+from ..rows import Irrelevant, Row, Skipped
+from . import qamr, qasrl, qed, squad, webassertions
 
-Record = dict[str, Any]
+_REQUIRED = {
+    "question": ("question", "query", "question_text"),
+    "passage": ("passage", "context", "paragraph_text"),
+}
+_OPTIONAL = {
+    "id": ("id",),
+    "article": ("article",),
+    "tuple": ("tuple", "assertion"),
+    "subject": ("subject",),
+    "predicate": ("predicate", "relation"),
+    "arguments": ("arguments", "args"),
+    "answer": ("answer",),
+    "label": ("label", "relevance", "relevance_label", "relevant", "is_relevant"),
+}
 
 
-def read_corpus(path: str | Path) -> Iterator[Row | Skipped]:
-    """Read SQuAD, QED, QA-SRL, QAMR or the rows that `derive` writes.
+def read_corpus(
+    path: str | Path, *, columns: Mapping[str, str] | None = None, encoding: str | None = None
+) -> Iterator[Row | Skipped]:
+    """Read rows, SQuAD, QED, QA-SRL, QAMR or annotated WebAssertions items.
 
-    A record that is well formed but unusable comes as `Skipped`. A malformed one is an error.
+    `columns` gives the file's own names, as in `{"question": "Search term"}`. A record that is well
+    formed but unusable comes as `Skipped`. A malformed one is an error.
     """
     path = Path(path)
-    name = path.name.partition(".")[0]
-    unit, items, parse = _items(path)
-    for number, item in items:
-        with _naming(f"{path}, {unit} {number}"):
-            yield from _rows(parse(item), f"{name}-{number}")
+    if webassertions.is_annotated(path, encoding):
+        yield from (item.row for item in webassertions.read_annotated(path, encoding))
+        return
+    if qamr.is_qamr(path, encoding):
+        records = qamr.read_records(path, encoding)
+    else:
+        records = read_records(path, _wanted(columns or {}), encoding=encoding)
+    for record in records:
+        with _naming(f"{path}, {record.place}"):
+            # QA-SRL keeps its questions deeper in the record.
+            if record.error and "verbentries" not in record.values:
+                raise InputError(record.error)
+            yield from _rows(record.values, f"{path.name.partition('.')[0]}-{record.number}")
 
 
-def _items(path: Path) -> tuple[str, Iterable[tuple[int, Any]], Callable[[Any], Record]]:
-    """What the file's items are called, the numbered items, and how one becomes a record."""
-    kind = Path(path.name.lower().removesuffix(".gz")).suffix
-    if kind == ".json" and not _is_json_lines(path):
-        text = read_text(path)
-        with _naming(str(path)):
-            content = parse_json(text)
-            records = content if isinstance(content, list) else list(squad.flatten(content["data"]))
-        return "record", enumerate(records, 1), as_record
-    if kind == ".parquet":
-        with _naming(str(path)):
-            return "row", enumerate(pyarrow.parquet.read_table(path).to_pylist(), 1), as_record
-    lines = numbered_lines(path)
-    if kind == ".tsv":
-        return "line", lines, partial(qamr.parse_line, sentences=qamr.read_sentences(path))
-    return "line", lines, parse_record
+def _wanted(renamed: Mapping[str, str]) -> Columns:
+    known = [*_REQUIRED, *_OPTIONAL]
+    if unknown := renamed.keys() - known:
+        raise InputError(f"{min(unknown)!r} is not among the columns that can be renamed: {known}")
+    required = _REQUIRED | {column: (name,) for column, name in renamed.items()}
+    return Columns(required, {c: names for c, names in _OPTIONAL.items() if c not in renamed})
 
 
-def _is_json_lines(path: Path) -> bool:
-    """`datasets` writes a record on each line, also to a file named `.json`."""
-    with open_text(path) as file:
-        first = file.readline().strip()
-    return first.startswith("{") and first.endswith("}") and '"paragraphs"' not in first
-
-
-def _rows(record: Record, default_id: str) -> Iterator[Row | Skipped]:
-    if "paragraph_text" in record:
+def _rows(record: dict[str, Any], default_id: str) -> Iterator[Row | Skipped]:
+    if "paragraph_text" in record and record.keys() & {"original_nq_answers", "answer_spans"}:
         read = qed.rows
     elif "verbentries" in record:
         read = qasrl.rows
     elif "positions" in record:
         read = qamr.rows
-    elif "answers" in record:
-        read = squad.rows
-    elif "tuple" in record or "answer" in record:
-        yield Row.from_record(record, default_id)
+    elif "answers" in record and not has_tuple(record):
+        read, record = squad.rows, squad.with_answers_parsed(record)
+    elif has_tuple(record) or "answer" in record:
+        yield _labelled(Row.from_record(record, default_id), relevance(record.get("label")))
         return
     else:
         raise InputError(f"no tuple, answer or answers among the columns {list(record)}")
@@ -75,12 +80,18 @@ def _rows(record: Record, default_id: str) -> Iterator[Row | Skipped]:
         yield Skipped(str(error))
 
 
+def _labelled(row: Row, relevant: bool | None) -> Row | Skipped:
+    if relevant and not row.answerable:
+        raise InputError("it is labelled as relevant, but has neither a tuple nor an answer")
+    if relevant is False and row.answerable:
+        return Irrelevant("the tuple is labelled as not relevant", row)
+    return row
+
+
 @contextmanager
 def _naming(place: str) -> Iterator[None]:
     try:
         yield
-    except FileNotFoundError:
-        raise InputError(f"cannot read {place}: No such file or directory") from None
     except KeyError as error:
         raise InputError(f"{place}: {error} is missing") from error
     except (ValueError, TypeError, IndexError, AttributeError) as error:

@@ -1,28 +1,43 @@
 """QAMR: free-form questions on single sentences, which stand in a file of their own."""
 
+import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
-from ...files import numbered_lines
+from ...files import Columns, Record, numbered_lines
 from ..rows import Row, Skipped
+from .headless import first_line
 from .treebank import detokenize
 
 _SENTENCE, _QUESTION, _ANSWER = 0, 5, 6
+_LINE = re.compile(r"[^\t]*\t[\d ]*\t(?:[^\t]*\t){4} *\d[\d ]*(?:\t|\s*$)")
 
 
-def read_sentences(questions_file: Path) -> dict[str, str]:
-    beside = sorted(questions_file.parent.glob("wiki-sentences.tsv*"))
+def is_qamr(path: Path, encoding: str | None = None) -> bool:
+    return bool(_LINE.match(first_line(path, (".tsv",), encoding)))
+
+
+def sentence_files(path: str | Path) -> list[Path]:
+    return sorted(Path(path).parent.glob("wiki-sentences.tsv*"))
+
+
+def read_records(path: Path, encoding: str | None = None) -> Iterator[Record]:
+    beside = sentence_files(path)
     if not beside:
-        raise InputError(f"{questions_file}: a QAMR file needs wiki-sentences.tsv beside it")
-    return dict(line.strip().partition("\t")[::2] for _, line in numbered_lines(beside[0]))
+        raise InputError(f"{path}: a QAMR file needs wiki-sentences.tsv beside it")
+    lines = numbered_lines(beside[0], encoding)
+    sentences = dict(line.strip().partition("\t")[::2] for _, line in lines)
+    for number, line in numbered_lines(path, encoding):
+        yield Columns().record(number, "line", partial(_parse_line, line, sentences))
 
 
-def parse_line(line: str, sentences: dict[str, str]) -> dict[str, Any]:
+def _parse_line(line: str, sentences: dict[str, str]) -> dict[str, Any]:
     columns = line.rstrip("\r\n").split("\t")
-    if len(columns) <= _ANSWER:
-        raise InputError(f"QAMR has at least {_ANSWER + 1} tab-separated columns")
+    if not _LINE.match(line):
+        raise InputError(f"QAMR has token positions in tab-separated column {_ANSWER + 1}")
     if columns[_SENTENCE] not in sentences:
         raise InputError(f"wiki-sentences.tsv has no sentence {columns[_SENTENCE]!r}")
     return {

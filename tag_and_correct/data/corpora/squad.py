@@ -5,20 +5,23 @@ from typing import Any
 
 from ...files import text_field
 from ...model.text import Span, sentence_spans, widen
+from ..cells import is_blank, structured, text_of
 from ..question_words import content_stems
 from ..rows import Row, locate, mentions
 
 
-def flatten(articles: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """A record for each question of the nested form."""
-    for article in articles:
-        for paragraph in article["paragraphs"]:
-            for entry in paragraph["qas"]:
-                yield {**entry, "title": article.get("title"), "context": paragraph["context"]}
+def with_answers_parsed(record: dict[str, Any]) -> dict[str, Any]:
+    """A table has the answers as JSON in a cell, or just the one answer."""
+    answers = structured(record["answers"])
+    if not isinstance(answers, dict | list):
+        answers = [] if is_blank(answers) else [answers]
+    if isinstance(answers, list):
+        answers = [a if isinstance(a, dict) else {"text": text_of(a)} for a in answers]
+    return record | {"answers": answers}
 
 
 def rows(record: dict[str, Any], default_id: str) -> Iterator[Row]:
-    question, passage = text_field(record, "question"), text_field(record, "context", "passage")
+    question, passage = text_field(record, "question"), text_field(record, "passage")
     answers = record["answers"]
     if isinstance(answers, dict):
         starts = answers.get("answer_start") or [None] * len(answers["text"])
