@@ -1,12 +1,14 @@
 """Made-up rows and helpers that several test files use."""
 
 import json
+from pathlib import Path
 
 from spacy.lang.en import English
 from spacy.tokens import Doc
 
 from tag_and_correct.data.rows import Row, locate
 
+STORED = Path(__file__).parent / "fixtures" / "checkpoints"
 MILL = "Orsk Mill, founded in 1911, makes paper. It doesn't sell ink. Its owner is Zoë Ødegård."
 RIVER = "The Lune rises in Cumbria. It is 53.5 miles long and reaches the sea at Plover Scar."
 

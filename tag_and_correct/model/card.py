@@ -1,5 +1,6 @@
 """The model card, written from the config alone so that every way of publishing gives one."""
 
+import re
 from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
@@ -59,7 +60,14 @@ def model_card(config: TagAndCorrectConfig, name: str) -> ModelCard:
     """`name` is the Hub id or the folder that the examples load."""
     run, title = config.training_run or {}, name.rpartition("/")[2]
     results = [
-        EvalResult(TASK, data, data, metric, value, dataset_split="validation")
+        EvalResult(
+            TASK,
+            re.sub(r"\W", "-", data, flags=re.ASCII),
+            data,
+            metric,
+            value,
+            dataset_split="validation",
+        )
         for data, scores in run.get("scores", {}).items()
         for metric, value in scores.items()
         if metric != "rows"
