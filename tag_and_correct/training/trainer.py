@@ -92,6 +92,11 @@ class TagAndCorrectTrainer(Trainer):
             )
         return self.optimizer
 
+    def _run_epoch(self, *arguments: Any, **options: Any) -> Any:
+        # Resumed from its last state, a finished run would take one step more.
+        if self.state.global_step < self.state.max_steps:
+            super()._run_epoch(*arguments, **options)
+
     def _get_train_sampler(self, train_dataset: Any = None) -> Sampler | None:
         args, strategy = self.args, self.args.train_sampling_strategy
         if strategy not in ("random", "group_by_length"):

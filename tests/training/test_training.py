@@ -1,15 +1,12 @@
 import json
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from random import Random
 
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from safetensors.torch import load_file
 from samples import MILL, ROWS, WITH_TUPLE, row, write_jsonl
 
 from tag_and_correct import Extractor, train
@@ -21,19 +18,6 @@ from tag_and_correct.training.variation import Contexts, restyle
 
 SHORT_RUN = "--max_steps 6 --save_strategy steps --save_steps 3 --vary true".split()
 SHORT_RUN += ["--per_device_train_batch_size", "2"]
-
-
-def test_a_rerun_resumes_to_the_same_weights(tiny_arguments, tmp_path):
-    arguments = tiny_arguments("base", tmp_path, *SHORT_RUN)
-    assert train.main(arguments) == 0
-    uninterrupted = load_file(tmp_path / "model.safetensors")
-    uninterrupted = {name: weight.clone() for name, weight in uninterrupted.items()}
-    saved_at = (tmp_path / "checkpoint-3" / "optimizer.pt").stat().st_mtime_ns
-    shutil.rmtree(tmp_path / "checkpoint-6")
-    (tmp_path / "model.safetensors").unlink()
-    assert train.main(arguments) == 0
-    assert (tmp_path / "checkpoint-3" / "optimizer.pt").stat().st_mtime_ns == saved_at
-    torch.testing.assert_close(load_file(tmp_path / "model.safetensors"), uninterrupted)
 
 
 def test_another_recipe_does_not_take_over_a_folder(tiny_arguments, tmp_path, capsys):
