@@ -3,9 +3,11 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 from threading import Thread
 
 import pytest
@@ -13,6 +15,7 @@ from fake_hub import FakeHub
 from huggingface_hub import ModelCard
 from samples import ROWS, STORED, write_jsonl
 
+ROOT = Path(__file__).parent.parent
 PAIR = "When was Orsk Mill founded?", "Orsk Mill, founded in 1911, makes paper."
 TUPLE = "orsk mill <split> was founded <split> in 1911"
 OWN_CARD = b"---\nlicense: mit\n---\n# Written by hand\n"
@@ -104,3 +107,11 @@ def test_load_save_load_needs_neither_the_package_nor_another_repo(hub):
     assert base == [TUPLE] * 3 and paper == paper_again
     assert "<split>" in paper and "<split>" in from_card
     assert hub.repos_read == {"me/trained", "me/paper"}
+
+
+def test_the_python_in_the_docs_runs(hub):
+    shutil.copytree(hub.folder / "run", hub.folder / "runs" / "mine")
+    shutil.copytree(ROOT / "examples", hub.folder / "examples")
+    text = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("hub.md", "data.md"))
+    hub.run("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), "publisher")
+    assert "model.safetensors" in hub.repos["you/my-extractor"]

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import regex
@@ -66,7 +67,9 @@ def listed(value: Any) -> list[Any]:
 def relevance(label: Any) -> bool | None:
     if is_blank(label):
         return None
-    word = re.sub(r"[.,]0+$", "", str(label).strip().lower())
+    word = str(label).strip().lower()
+    with suppress(ValueError):
+        word = text_of(float(word.replace(",", ".")))
     if word not in _LABELS:
         raise InputError(f"the label {label!r} is not 1 or 0, true or false, yes or no")
     return _LABELS[word]

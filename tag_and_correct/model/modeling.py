@@ -44,6 +44,7 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin, Publishing):
     config: TagAndCorrectConfig
     base_model_prefix = "tag_and_correct"
     _supports_sdpa = True
+    supports_gradient_checkpointing = True
     _keys_to_ignore_on_load_unexpected = ["input_ranges"]
 
     def __init__(self, config: TagAndCorrectConfig) -> None:

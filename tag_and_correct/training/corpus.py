@@ -70,7 +70,10 @@ class Corpus:
         for path in recipe.validation_files:
             hold_out(path, usable_rows(path, self.records[path], processor))
         if not split.shown:
-            raise InputError("there is no row to train on")
+            cause = ": all fell to validation, so set --validation_fraction 0" * any(
+                split.validation
+            )
+            raise InputError(f"there is no row to train on{cause}")
         return split
 
     def _is_held_out(self, row: Row) -> bool:

@@ -12,6 +12,7 @@ from transformers.trainer_utils import IntervalStrategy
 
 from ..checkpoints import load_checkpoint
 from ..data.rows import Row
+from ..errors import InputError
 from ..extractor import Extractor
 from ..hardware import attention_for_any_shape
 from ..model import TagAndCorrectProcessor
@@ -86,6 +87,8 @@ def _trainer(
 ) -> TagAndCorrectTrainer:
     model, tokenizer = built
     model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
+    if args.activation_checkpointing and not model.config.copies:
+        raise InputError("only a pretrained encoder's layers can be checkpointed")
     if not split.validation:
         logger.warning(
             "no row fell to the validation part, so there will be no scores and no calibration: "

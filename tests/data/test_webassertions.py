@@ -6,9 +6,10 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import MILL, ROWS, write_jsonl
+from samples import MILL, ROWS, STORED, write_jsonl
 
 from tag_and_correct import InputError, WebAssertions, load_webassertions
+from tag_and_correct.cli import main
 from tag_and_correct.data.cells import tuple_fields
 from tag_and_correct.data.corpora import read_corpus
 from tag_and_correct.data.rows import Irrelevant
@@ -164,3 +165,18 @@ def test_a_missing_file_or_column_is_named(tmp_path, load):
         load(tmp_path / "absent.csv")
     with pytest.raises(InputError, match=r"no passage or context .* \['question', 'text'\]"):
         load(write_table(tmp_path / "rows.csv", [{"question": "Who?", "text": "Ada."}]))
+
+
+def test_evaluate_reads_a_spreadsheet_with_its_own_column_names(tmp_path, capsys):
+    record = {
+        "Frage": "When was Orsk Mill founded?",
+        "Passage": MILL[:40],
+        "Fakt": "; ".join(FIELDS),
+    }
+    rows = [record | {"Label": "TRUE"}, record | {"Label": "FALSE"}]
+    path = write_table(tmp_path / "rows.csv", rows, "utf-8-sig", delimiter=";")
+    options = f"--question-column Frage --tuple-column Fakt --model {STORED}/format-2-base"
+    assert main(["evaluate", str(path), *options.split()]) == 0
+    out, err = capsys.readouterr()
+    assert (json.loads(out)["rows"], json.loads(out)["bleu"]) == (1, 100)
+    assert "1 not scored: the tuple is labelled as not relevant" in err

@@ -107,6 +107,13 @@ def test_a_killed_run_resumes_to_the_same_result(command, tmp_path):
     assert (tmp_path / "run" / "checkpoint-6" / "optimizer.pt").stat().st_mtime_ns == saved_at
 
 
+def test_activation_checkpointing_changes_no_weight(command, tmp_path):
+    assert train.main(command("plain", "--max_steps 3")) == 0
+    assert train.main(command("saving", "--max_steps 3 --activation_checkpointing")) == 0
+    plain, saving = (load_file(tmp_path / n / "model.safetensors") for n in ("plain", "saving"))
+    torch.testing.assert_close(saving, plain)
+
+
 def test_two_processes_train_one_model(command, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
