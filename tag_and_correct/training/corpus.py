@@ -17,6 +17,7 @@ from .answers import copied_fields, lacks_answer
 from .arguments import Recipe
 
 logger = logging.getLogger(__name__)
+_LOTS, _FEWEST_TO_SPARE_ONE = 10_000, 5
 
 
 @dataclass
@@ -34,6 +35,12 @@ class Corpus:
         self.recipe = recipe
         paths = [*recipe.train_files, *recipe.validation_files]
         self.records = {path: list(read_corpus(path)) for path in paths}
+        self._fraction = recipe.validation_fraction or 0
+        if recipe.model and self._fraction and not recipe.validation_files:
+            # By chance, a small file could be left with nothing to score and calibrate on.
+            rows = (r for records in self.records.values() for r in records if isinstance(r, Row))
+            if len(lots := set(map(_lot, rows))) >= _FEWEST_TO_SPARE_ONE:
+                self._fraction = max(self._fraction, (min(lots) + 0.5) / _LOTS)
 
     def texts(self) -> list[str]:
         """What a new tokenizer may learn from."""
@@ -77,7 +84,7 @@ class Corpus:
         return split
 
     def _is_held_out(self, row: Row) -> bool:
-        return is_validation(row, self.recipe.validation_fraction or 0)
+        return is_validation(row, self._fraction)
 
 
 def set_name(path: str) -> str:
@@ -85,8 +92,12 @@ def set_name(path: str) -> str:
 
 
 def is_validation(row: Row, fraction: float) -> bool:
+    return _lot(row) < fraction * _LOTS
+
+
+def _lot(row: Row) -> int:
     """By article, or failing that by passage, so that no passage is on both sides."""
-    return zlib.crc32((row.article or row.passage).encode()) % 10_000 < fraction * 10_000
+    return zlib.crc32((row.article or row.passage).encode()) % _LOTS
 
 
 def usable_rows(

@@ -18,6 +18,7 @@ from samples import MILL, RIVER, ROWS, STORED, row, write_jsonl
 from tag_and_correct import Extractor, train
 from tag_and_correct.model.configuration import FORMAT_VERSION
 from tag_and_correct.training.answers import answered_by_model, answered_by_rule
+from tag_and_correct.training.corpus import is_validation
 
 WATCHED_RUN = str(Path(__file__).with_name("watched_run.py"))
 OWNER = "Who owns the mill?", "Orsk Mill, founded in 1911, makes paper. Its owner is Ada Reyes."
@@ -67,6 +68,17 @@ def test_a_missing_short_answer_is_taken_from_within_the_tuple(bundled):
     who = replace(founded, question="What was founded in 1911?")
     by_rule = [answered_by_rule(row, ["was", "in"]).answer_text for row in (founded, who)]
     assert by_rule == ["1911", "Orsk Mill"]
+
+
+def test_a_small_file_still_gets_validation_rows(tmp_path):
+    rows = [replace(row, article=f"mill {n}") for n, row in enumerate(ROWS)]
+    assert not any(is_validation(row, 0.01) for row in rows)
+    data = write_jsonl(tmp_path / "rows.jsonl", [row.to_record() for row in rows])
+    options = f"--train_files {data} --validation_fraction 0.01 --max_steps 1"
+    assert (
+        train.main(f"--model {STORED}/format-2-base --output_dir {tmp_path} {options}".split()) == 0
+    )
+    assert json.loads((tmp_path / "eval_results.json").read_text())["eval_rows_rows"] == 1
 
 
 def test_rows_that_cannot_be_used_are_counted(command, caplog):
