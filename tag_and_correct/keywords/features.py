@@ -55,25 +55,50 @@ def _template(words: Sequence[Word], template: Sequence[str]) -> dict[Word, list
 def _default(words: Sequence[Word]) -> dict[Word, list[str]]:
     kinds = {word: _kind(word) for word in words}
     row = [_EDGE, *kinds.values(), _EDGE]
+    earlier, later = _last_open_class(words), _last_open_class(words[::-1])
     features = {}
     for place, word in enumerate(words):
         before, kind, after = row[place : place + 3]
-        parent = kinds[word.head] if word.head else _EDGE
-        features[word] = [
+        closed, stop = bool(word.closed), word.token.is_stop
+        features[word] = found = [
             "bias",
             f"kind={kind}",
-            f"stop={word.token.is_stop}",
             f"tag={word.tag}",
             f"dep={word.dep}",
+            f"stop={stop}",
+            f"closed/stop={closed}/{stop}",
             f"kind/dep={kind}/{word.dep}",
             f"before={before}/{kind}",
             f"after={kind}/{after}",
-            f"parent={kind}/{word.dep}/{parent}",
-            *(f"child={kind}/{child.dep}" for child in word.children),
+            f"parent={kind}/{word.dep}/{kinds[word.head] if word.head else _EDGE}",
+            f"shape={_shape(word)}",
         ]
+        if closed:
+            # Between two names, it may be a part of them: Statue of Liberty.
+            around = (earlier[word], later[word])
+            names = "/".join(
+                str(other.tag.startswith("NNP")) if other else _EDGE for other in around
+            )
+            capitals = "".join(_shape(other) if other else _EDGE for other in around)
+            found += [f"names={names}", f"kind/names={kind}/{names}", f"capitals={capitals}"]
     return features
 
 
 def _kind(word: Word) -> str:
-    """A closed-class word stands for itself, and any other word for its tag."""
+    """A closed-class word stands for itself. Any other has its tag, starred for a stop word."""
     return word.closed or word.tag + "*" * word.token.is_stop
+
+
+def _shape(word: Word) -> str:
+    token = word.token
+    return "U" if token.is_upper else "T" if token.is_title and token.i else "x"
+
+
+def _last_open_class(words: Sequence[Word]) -> dict[Word, Word | None]:
+    """For each word, the nearest open-class word before it."""
+    found: dict[Word, Word | None] = {}
+    last = None
+    for word in words:
+        found[word] = last
+        last = last if word.closed else word
+    return found

@@ -1,17 +1,21 @@
-"""Queries with known keywords: training a selector on them, and scoring one."""
+"""Queries with known keywords: reading them, and scoring a selector on them."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import regex
 from spacy.language import Language
 
 from ..errors import InputError
+from ..files import Columns, Record, read_records, text_field
 from ..model.text import Span
-from .features import DEFAULT
-from .selector import KeywordSelector
+from .loading import check_query
+from .selector import ParsedQuery
 from .tree import Word, read_tree
+
+_COLUMNS = Columns({"query": ["query", "question"], "keywords": ["keywords"]})
 
 
 @dataclass(frozen=True)
@@ -34,13 +38,6 @@ class LabelledQuery:
 
 
 @dataclass(frozen=True)
-class ParsedQuery:
-    words: list[Word]
-    keywords: set[Word]
-    unscored: set[Word]
-
-
-@dataclass(frozen=True)
 class Scores:
     """Percentages over words. Precision, recall and F1 are those of SELECT."""
 
@@ -50,16 +47,38 @@ class Scores:
     f1: float
 
 
+def read_labelled(path: str | Path, encoding: str | None = None) -> list[LabelledQuery]:
+    """Rows with a `query` and its `keywords`: a list of phrases, or phrases between commas."""
+    queries = []
+    for record in read_records(path, _COLUMNS, encoding=encoding):
+        try:
+            queries.append(_labelled(record))
+        except InputError as error:
+            raise InputError(f"{path}, {record.place}: {error}") from None
+    if not queries:
+        raise InputError(f"{path} has no labelled queries")
+    return queries
+
+
+def _labelled(record: Record) -> LabelledQuery:
+    if record.error:
+        raise InputError(record.error)
+    text, phrases = check_query(text_field(record.values, "query")), record.values["keywords"]
+    if not text.strip():
+        raise InputError("the query is empty")
+    if isinstance(phrases, str):
+        phrases = regex.split(r"(?<!\d),|,(?!\d{3}\b)", phrases)  # but not inside 1,000
+    if not isinstance(phrases, list) or not all(isinstance(phrase, str) for phrase in phrases):
+        raise InputError("the keywords are neither text nor a list of texts")
+    return LabelledQuery.from_phrases(text, phrases)
+
+
 def parse_queries(nlp: Language, queries: Sequence[LabelledQuery]) -> list[ParsedQuery]:
     trees = map(read_tree, nlp.pipe(query.text for query in queries))
     return [
         ParsedQuery(words, _within(words, query.keywords), _within(words, query.unscored))
         for query, words in zip(queries, trees, strict=True)
     ]
-
-
-def train_selector(queries: Iterable[ParsedQuery], features: str = DEFAULT) -> KeywordSelector:
-    return KeywordSelector.train(((query.words, query.keywords) for query in queries), features)
 
 
 def score(

@@ -44,16 +44,20 @@ class _Linker:
         self._modifiers -= self._phrases.keys()
         self._arguments: dict[Word, list[_Link]] = {head: [] for head in self._phrases}
         self._predicates: dict[Word, _Link] = {}
+        self._negated = {word.head for word in words if _negates(word)}
 
-        roots = [word for word in words if not word.head and not word.folded]
-        top_down = list(roots)
+        children: dict[Word | None, list[Word]] = defaultdict(list)
+        for word in words:
+            if not word.folded:
+                children[word.head].append(word)
+        top_down = list(children[None])
         for word in top_down:
-            top_down += word.children
+            top_down += children[word]
         rising: dict[Word, list[_Link]] = {}
         for word in reversed(top_down):
-            below = [replace(x, role=child.dep) for child in word.children for x in rising[child]]
+            below = [replace(x, role=child.dep) for child in children[word] for x in rising[child]]
             rising[word] = self._link(word, below)
-        for root in roots:
+        for root in children[None]:
             self._predicates |= {link.head: link for link in rising[root]}
 
     def equation(self) -> QueryEquation:
@@ -69,11 +73,11 @@ class _Linker:
     def _link(self, word: Word, below: list[_Link]) -> list[_Link]:
         """Attach the phrases `below` a word, and return those that stand for its subtree."""
         if word in self._phrases:
-            own = _Link(word, negated=_is_negated(word))
+            own = _Link(word, negated=word in self._negated)
         elif word in self._modifiers or not below:
             return below
         else:
-            own, below = _stand_in(word, below)
+            own, below = _stand_in(below, negated=word in self._negated)
         prepositions = tuple(preposition.token.lower_ for preposition in word.prepositions)
         own = replace(
             own,
@@ -104,15 +108,15 @@ class _Linker:
         text = tokens[0].text
         for before, token in pairwise(tokens):
             between = token.doc[before.i + 1 : token.i]
-            joined = not any(part.whitespace_ for part in (before, *between))
+            joined = not any(part.whitespace_ or part.is_space for part in (before, *between))
             text += (between.text if joined else " ") + token.text
         return Operand(text, tuple(token.i for token in tokens), link.markers)
 
 
-def _stand_in(word: Word, below: list[_Link]) -> tuple[_Link, list[_Link]]:
+def _stand_in(below: list[_Link], *, negated: bool) -> tuple[_Link, list[_Link]]:
     """The phrase that takes a discarded word's place (a copula's complement), and the rest."""
     others = [link for link in below if link.role not in _SUBJECTS]
-    if _is_negated(word):
+    if negated:
         denied = (others or below)[0]
         below = [replace(link, negated=True) if link is denied else link for link in below]
     chosen = min(below, key=lambda x: (x.role not in _COMPLEMENTS, x.role not in _SUBJECTS))
@@ -137,10 +141,6 @@ def _is_clause(word: Word) -> bool:
 
 def _negates(word: Word) -> bool:
     return word.dep == "neg" or (word.dep == "det" and word.closed == "no")
-
-
-def _is_negated(word: Word) -> bool:
-    return any(map(_negates, word.children))
 
 
 def _follows_or(word: Word) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, cast
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
+from thinc.api import Model, NumpyOps
 
 from ..errors import InputError
 from ..files import require_unicode
@@ -25,8 +26,12 @@ def load_pipeline(parser: str | Path | None = None, model: str | Path | None = N
     if COMPONENT not in nlp.pipe_names:
         nlp.add_pipe(COMPONENT)
     if model is not None:
-        cast(QueryKeywords, nlp.get_pipe(COMPONENT)).from_disk(model)
+        keyword_component(nlp).from_disk(model)
     return nlp
+
+
+def keyword_component(nlp: Language) -> QueryKeywords:
+    return cast(QueryKeywords, nlp.get_pipe(COMPONENT))
 
 
 def load_parser(name: str | Path | None = None) -> Language:
@@ -41,6 +46,7 @@ def load_parser(name: str | Path | None = None) -> Language:
         raise InputError(f"cannot load the spaCy pipeline {name!r}: {cause}") from error
     if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
         raise InputError(f"the spaCy pipeline {name!r} has no parser")
+    _multiply_with_numpy(nlp)
     nlp.tokenizer = _QueryTokenizer(nlp.tokenizer)
     nlp.max_length = sys.maxsize  # the tokenizer now has a lower limit and a plainer message
     return nlp
@@ -49,6 +55,16 @@ def load_parser(name: str | Path | None = None) -> Language:
 def check_query(text: str) -> str:
     check_length(len(text))
     return require_unicode(text, "the query")
+
+
+def _multiply_with_numpy(nlp: Language) -> None:
+    """Thinc's own BLIS lacks kernels for recent CPUs, where NumPy's BLAS doubles the speed."""
+    ops = NumpyOps(use_blis=False)
+    for _, pipe in nlp.pipeline:
+        if isinstance(model := getattr(pipe, "model", None), Model):
+            for layer in model.walk():
+                if type(layer.ops) is NumpyOps:
+                    layer.ops = ops
 
 
 class _QueryTokenizer:

@@ -3,6 +3,7 @@
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +20,15 @@ SELECT, DISCARD = "SELECT", "DISCARD"
 THRESHOLD = 0.5
 FORMAT_VERSION = 1
 MODEL_FILE = "selector.json"
-_TRAINING = {"c1": 0.1, "c2": 1.0, "max_iterations": 200, "feature.possible_states": True}
+_TRAINING = {"c1": 0.1, "c2": 3.0, "max_iterations": 200, "feature.possible_states": True}
+
+
+@dataclass(frozen=True)
+class ParsedQuery:
+    words: Sequence[Word]
+    keywords: Collection[Word]
+    unscored: Collection[Word] = ()
+    """Words whose label is not known."""
 
 
 class KeywordSelector:
@@ -33,16 +42,15 @@ class KeywordSelector:
         self._lock = Lock()  # the tagger holds one sequence at a time
 
     @classmethod
-    def train(
-        cls, queries: Iterable[tuple[Sequence[Word], Collection[Word]]], features: str = DEFAULT
-    ) -> Self:
-        """Learn from pairs of a query's words and those among them that are keywords."""
+    def train(cls, queries: Iterable[ParsedQuery], features: str = DEFAULT) -> Self:
         check_feature_set(features)
         trainer = pycrfsuite.Trainer(params=_TRAINING, verbose=False)
         seen: set[str] = set()
-        for words, keywords in queries:
-            described = describe(words, features)
-            labels = [SELECT if word in keywords else DISCARD for word in described]
+        for query in queries:
+            described = describe(query.words, features)
+            # CRFsuite needs a label for every word. This feature alone takes up a made-up one.
+            described |= {word: ["unscored"] for word in query.unscored if word in described}
+            labels = [SELECT if word in query.keywords else DISCARD for word in described]
             if labels:
                 trainer.append(list(described.values()), labels)
             seen.update(labels)

@@ -1,5 +1,6 @@
 """A query's parse with its prepositions folded into the labels, as in the paper's Table I."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from spacy.tokens import Doc, Token
@@ -14,14 +15,15 @@ _OBJECTS = {"pobj", "pcomp"}
 
 @dataclass(eq=False, slots=True)
 class Word:
+    """Words point only up the tree. Cycles would keep the garbage collector busy in a batch."""
+
     token: Token
     tag: str
     dep: str
     closed: str | None
     """The word itself, if it is of a closed class."""
     head: "Word | None" = field(default=None, repr=False)
-    children: list["Word"] = field(default_factory=list, repr=False)
-    prepositions: list["Word"] = field(default_factory=list, repr=False)
+    prepositions: Sequence["Word"] = ()
     """Those that are folded into this word's label: `out`, `of` for `out of Africa`."""
     folded: bool = False
     """Whether this is a preposition that has gone into its object's label."""
@@ -49,8 +51,6 @@ def read_tree(doc: Doc) -> list[Word]:
         # What else hung on a preposition, such as an adverb, moves up with the object.
         while word.head and word.head.folded:
             word.head = word.head.head
-        if word.head and not word.folded:
-            word.head.children.append(word)
     return list(words.values())
 
 

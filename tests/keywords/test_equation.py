@@ -1,6 +1,8 @@
 import copy
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tag_and_correct.keywords import Operand, Term
 
@@ -57,3 +59,26 @@ def test_a_tree_deeper_than_the_stack(parse):
     for token in doc:
         token._.is_keyword = True
     assert len(doc._.query_equation.terms) == 1200
+
+
+LABELS = "nsubj dobj attr prep pobj pcomp agent conj cc relcl neg amod compound prt punct".split()
+WORDS = ["in/IN", "of/IN", "or/CC", "not/RB", "is/VBZ", "run/VB", "lakes/NNS", "-/HYPH"]
+
+
+@given(st.data())
+def test_no_tree_loses_a_selected_noun_or_verb(parse, data):
+    order = data.draw(st.permutations(range(data.draw(st.integers(1, 8)))))
+    items = {}
+    for index in order:
+        link = f"ROOT/{index}"
+        if items:
+            link = "{}/{}".format(*(data.draw(st.sampled_from(x)) for x in (LABELS, list(items))))
+        items[index] = f"{data.draw(st.sampled_from(WORDS))}/{link}"
+    doc = parse(" ".join(items[index] for index in sorted(items)))
+    for token in doc:
+        token._.is_keyword = data.draw(st.booleans())
+    terms = doc._.query_equation.terms
+    used = {i for term in terms for x in (term.predicate, *term.arguments) for i in x.tokens}
+    selected = {token.i for token in doc if token._.is_keyword}
+    content = {token.i for token in doc if token.text in ("run", "lakes") and token.dep_ != "neg"}
+    assert selected & content <= used <= selected

@@ -3,6 +3,7 @@ import pytest
 from tag_and_correct.keywords import KeywordSelector
 from tag_and_correct.keywords.features import FEATURE_SETS, TEMPLATES, describe
 from tag_and_correct.keywords.rules import select_by_rule
+from tag_and_correct.keywords.selector import ParsedQuery
 from tag_and_correct.keywords.tree import read_tree
 
 
@@ -12,7 +13,9 @@ def features(doc, feature_set):
 
 def test_table_one(table_one):
     words = read_tree(table_one)
-    selector = KeywordSelector.train([(words, {words[3], words[4], words[6]})] * 10, "template 1")
+    selector = KeywordSelector.train(
+        [ParsedQuery(words, {words[3], words[4], words[6]})] * 10, "template 1"
+    )
     selected = selector.select(words)
     assert [
         (word.token.text, *row, word in selected)
