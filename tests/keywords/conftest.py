@@ -1,6 +1,10 @@
+from pathlib import Path
+
 import pytest
 import spacy
 from spacy.tokens import Doc
+
+from tag_and_correct.keywords import load_pipeline
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +25,14 @@ def table_one(parse):
         """What/WP/dobj/4 are/VBP/auxpass/4 the/DT/det/3 assignments/NNS/nsubjpass/4
         posted/VBN/ROOT/4 for/IN/prep/4 NLP/NNP/pobj/5 ?/./punct/4"""
     )
+
+
+@pytest.fixture(scope="session")
+def nlp():
+    return load_pipeline()
+
+
+@pytest.fixture(scope="session")
+def names_only():
+    """A model saved in format 1, which selects names and nothing else. Never write it again."""
+    return Path(__file__).with_name("format_1")
