@@ -62,7 +62,9 @@ def calibrate(extractor: Extractor, rows: Sequence[Row]) -> None:
     if len(paired) >= 2 * _FEWEST_FOR_THRESHOLD:
         # Half are answerable, so as many are rightly answered as declined at the median.
         scores = calibrated(weights, *features[:, : len(paired)])
-        config.threshold = round(scores.quantile(0.5).item(), 2)
+        low, high = scores.sort().values[len(paired) // 2 - 1 :][:2].tolist()
+        # Few rows leave a wide gap there, and say nothing against a threshold that lies in it.
+        config.threshold = round(min(max(config.threshold, low), high), 2)
     logger.info("calibrated on %d questions; the threshold is %s", len(rows), config.threshold)
 
 
