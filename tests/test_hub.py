@@ -21,13 +21,16 @@ TUPLE = "orsk mill <split> was founded <split> in 1911"
 OWN_CARD = b"---\nlicense: mit\n---\n# Written by hand\n"
 
 PUSH = f"""
+from pathlib import Path
 from transformers import AutoModel, pipeline
 from tag_and_correct import Extractor, train
+from tag_and_correct.training.export import export
 
 command = "--model me/extractor --train_files rows.jsonl --validation_fraction 0.5 --max_steps 2"
 command += " --output_dir run --push_to_hub --hub_model_id me/trained --hub_token hf_secret"
 Extractor.from_pretrained("{STORED}/format-2-base").push_to_hub("me/extractor", tags=["mills"])
 assert train.main(command.split()) == 0
+export(Path("run"), Path("packed"), with_code=True)
 AutoModel.from_pretrained("me/trained").push_to_hub("me/model")
 AutoModel.from_pretrained("{STORED}/format-1-paper").push_to_hub("me/paper")
 pipeline("question-aware-open-ie", model="me/trained").push_to_hub("me/pipeline")
@@ -47,7 +50,8 @@ def generate(name, save_as):
     output = model.generate(**tokenizer(*{PAIR}, return_tensors="pt"))
     return tokenizer.batch_decode(output, skip_special_tokens=True)[0]
 
-steps = [("me/trained", "a"), ("a", "b"), ("run", "c"), ("me/paper", "d"), ("d", "e")]
+steps = [("me/trained", "a"), ("a", "b"), ("run", "c"), ("packed", "d")]
+steps += [("me/paper", "e"), ("e", "f")]
 print(json.dumps([generate(*step) for step in steps]))
 """
 
@@ -104,7 +108,7 @@ def test_load_save_load_needs_neither_the_package_nor_another_repo(hub):
     snippet = re.findall(r"```python\n(.*?)```", card, re.DOTALL)[1]
     tuples, from_card = hub.run(LOAD_WITHOUT_THE_PACKAGE + snippet, "reader").splitlines()
     *base, paper, paper_again = json.loads(tuples)
-    assert base == [TUPLE] * 3 and paper == paper_again
+    assert base == [TUPLE] * 4 and paper == paper_again
     assert "<split>" in paper and "<split>" in from_card
     assert hub.repos_read == {"me/trained", "me/paper"}
 

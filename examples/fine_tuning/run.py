@@ -4,7 +4,7 @@ The entries are made up from three patterns, and have tuples but no short answer
 validation have other machines, parts, faults and people. The same run from a shell:
 
     accelerate launch -m tag_and_correct.train --train_files train.csv \\
-        --validation_files validation.csv --learning_rate 1e-4 --output_dir runs/workshop
+        --validation_files validation.csv --output_dir runs/workshop
 """
 
 import sys
@@ -17,7 +17,6 @@ output = sys.argv[1] if len(sys.argv) > 1 else "runs/workshop"
 options = {
     "--train_files": here / "train.csv",
     "--validation_files": here / "validation.csv",
-    "--learning_rate": 1e-4,
     "--output_dir": output,
 }
 if status := train.main([str(part) for option in options.items() for part in option]):
