@@ -12,13 +12,15 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers.activations import GELUActivation
 
+from .hardware import cpu_has_bf16
 from .model import TagAndCorrectModel
+from .model.backbone import rounded_up
 
 # How much of the difference between the channels' ranges is moved into the weights (SmoothQuant).
 _SMOOTHING = 0.8
-# oneDNN compiles a kernel for each number of rows, so only multiples of this are used.
-_ROW_STEP = 16
+_ATTENTION_INPUTS = (".self.query", ".self.key", ".self.value", ".q_lin", ".k_lin", ".v_lin")
 
 
 class Int8Linear(nn.Module):
@@ -26,6 +28,8 @@ class Int8Linear(nn.Module):
 
     def __init__(self, layer: nn.Linear, ranges: Tensor) -> None:
         super().__init__()
+        self.output_dtype = torch.float32
+        self.gelu = False
         self.weight, self.bias, self.ranges = layer.weight, layer.bias, ranges
 
     def __getstate__(self) -> dict[str, Any]:
@@ -52,15 +56,17 @@ class Int8Linear(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         if torch.is_grad_enabled() or not states.is_cpu:
             vars(self).pop("_quantised", None)
-            return functional.linear(states, self.weight, self.bias)
+            products = functional.linear(states, self.weight, self.bias)
+            return functional.gelu(products) if self.gelu else products
         scale, shift, constants = self._quantised
         rows = states.reshape(-1, states.shape[-1])
         count = len(rows)
-        integers = torch.empty(count + -count % _ROW_STEP, rows.shape[1], dtype=torch.uint8)
+        integers = torch.empty(rounded_up(count), rows.shape[1], dtype=torch.uint8)
         # The cast from floats to 16 bits is vectorised, and that to 8 is not.
         integers[:count] = torch.addcmul(shift, rows, scale).clamp_(0, 255).to(torch.int16)
+        activation = ("gelu", [], "none") if self.gelu else ("none", [], "")
         products = torch.ops.onednn.qlinear_pointwise.default(
-            integers, 1.0, 0, *constants, 1.0, 0, torch.float32, "none", [], ""
+            integers, 1.0, 0, *constants, 1.0, 0, self.output_dtype, *activation
         )
         return products[:count].view(*states.shape[:-1], -1)
 
@@ -71,8 +77,15 @@ def use_int8(model: TagAndCorrectModel) -> None:
     ranges = model.get_buffer("input_ranges").split(widths, dim=1)
     for (name, layer), own in zip(layers.items(), ranges, strict=True):
         # A layer that never ran while the ranges were measured stays as it is.
-        if own.any():
-            model.set_submodule(name, Int8Linear(layer, own))
+        if not own.any():
+            continue
+        fast, parent = Int8Linear(layer, own), model.get_submodule(name.rpartition(".")[0])
+        if name.endswith(_ATTENTION_INPUTS) and cpu_has_bf16():
+            fast.output_dtype = torch.bfloat16
+        if isinstance(getattr(parent, "intermediate_act_fn", None), GELUActivation):
+            # The kernel applies it while the products are still in registers.
+            fast.gelu, parent.intermediate_act_fn = True, nn.Identity()
+        model.set_submodule(name, fast)
 
 
 @contextmanager

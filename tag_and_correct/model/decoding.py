@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate, takewhile
 
 import torch
 from torch import Tensor
@@ -11,6 +12,10 @@ from transformers.utils import ModelOutput
 from .configuration import END, MAX_TUPLE_TOKENS, PAD, SPLIT, START, TagAndCorrectConfig, tag_field
 from .processing import pad
 from .taggers import TaggerOutput
+
+_GUESSED_RUN = 8
+# A pass costs about as much as this many steps.
+_MOST_PADDING = 100
 
 
 @dataclass
@@ -84,32 +89,45 @@ def verified(
     the corrector chooses otherwise, takes that choice, and goes on with the draft.
     """
     well_formed = WellFormedTuple(config)
+    read = TaggerOutput(memory=tagged.memory, passage_mask=tagged.passage_mask)
     originals = [row[: row.index(END) + 1] for row in drafts.tolist()]
     guesses = [row[:MAX_TUPLE_TOKENS] for row in originals]
     sure = [1] * len(guesses)
     open_rows = list(range(len(guesses)))
     while open_rows:
-        previous = pad([guesses[row][:-1] for row in open_rows], PAD).to(drafts.device)
-        logits = logits_after(previous, tagged.select(drafts.new_tensor(open_rows)))
+        rows = _of_like_length(open_rows, guesses) if drafts.is_cpu else open_rows
+        previous = pad([guesses[row][:-1] for row in rows], PAD).to(drafts.device)
+        logits = logits_after(previous, read.select(drafts.new_tensor(rows)))
         choices = well_formed.at_each_step(previous, logits).argmax(-1).tolist()
-        for row, chosen in zip(open_rows, choices, strict=True):
+        for row, chosen in zip(rows, choices, strict=True):
             guess = guesses[row]
             wrong = (at for at in range(sure[row], len(guess)) if chosen[at - 1] != guess[at])
             at = next(wrong, len(guess) - 1)
             written = [*guess[:at], chosen[at - 1]]
-            rest = _rest_of_draft(originals[row], written, config.first_copy)
+            rest = _rest_of_draft(originals[row], written, config.first_copy, logits.shape[-1])
             guesses[row], sure[row] = (written + rest)[:MAX_TUPLE_TOKENS], len(written)
         open_rows = [row for row in open_rows if sure[row] < len(guesses[row])]
     return pad(guesses, PAD).to(drafts.device)
 
 
-def _rest_of_draft(original: list[int], written: list[int], first_copy: int) -> list[int]:
+def _of_like_length(rows: list[int], guesses: list[list[int]]) -> list[int]:
+    """The rows with the longest guesses, and as many more as add little padding."""
+    rows = sorted(rows, key=lambda row: -len(guesses[row]))
+    padding = accumulate(len(guesses[rows[0]]) - len(guesses[row]) for row in rows)
+    return [row for row, total in zip(rows, padding, strict=True) if total <= _MOST_PADDING]
+
+
+def _rest_of_draft(original: list[int], written: list[int], first_copy: int, end: int) -> list[int]:
     """A guess at what follows `written`. A bad one costs a pass, and never changes the result."""
     if written[-1] == END:
         return []
     shared = (step for step in reversed(written) if step >= first_copy and step in original)
     rest = original[original.index(next(shared, START)) + 1 :]
     rest = [step for step in rest if step < first_copy or step not in written]
+    if written[-1] >= first_copy and written[-1] not in original:
+        # Outside the draft, the corrector mostly goes on copying.
+        onward = range(written[-1] + 1, min(written[-1] + 1 + _GUESSED_RUN, end))
+        return [*takewhile(lambda step: step not in original, onward), *rest]
     marks = [step for step in written if step >= first_copy or step in (START, SPLIT)]
     return rest[1:] if rest[0] == SPLIT and marks[-1] in (START, SPLIT) else rest
 
