@@ -1,16 +1,16 @@
 """`Extractor`: the one way from strings to assertions."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import PreTrainedTokenizerBase
 
-from .assembly import Passage
+from .answering.assembly import Passage
+from .answering.ranking import Ranking
+from .answering.reading import Job
+from .answering.rounds import Rounds
 from .assertions import Assertion
 from .checkpoints import BUNDLED_CHECKPOINT, load_checkpoint
 from .errors import InputError
@@ -25,10 +25,7 @@ from .int8 import use_int8
 from .model import TagAndCorrectModel, TagAndCorrectProcessor
 from .model.processing import QuestionTooLong
 from .model.publishing import Publishing
-from .model.question import QuestionWord, question_words
-from .ranking import Ranking, rounded
-from .reading import Candidate, Job, batches, read
-from .writing import write
+from .model.question import QuestionWord
 
 MAX_PASSAGE_CHARACTERS = 2_000_000
 Passages = str | Sequence[str]
@@ -37,7 +34,6 @@ Pair = tuple[str, Passages] | Mapping[str, Any]
 # Pairs are read ahead this far, so that windows of like length can share a batch.
 _PAIRS_AHEAD = 256
 _CHARACTERS_AHEAD = 500_000
-_CANDIDATES_HELD = 256
 
 Chunk = list[tuple[str, list[str]]]
 
@@ -125,10 +121,11 @@ class Extractor(Publishing):
         if top_k < 1 or num_beams < 1:
             raise InputError("top_k and num_beams must be 1 or more")
         decoding = {"num_beams": num_beams, "tagging_only": tagging_only}
+        rounds = Rounds(self.model, self.processor, threshold, decoding)
         return (
             found.best
             for chunk in self._chunks(pairs)
-            for found in self._answer(chunk, top_k, threshold, decoding)
+            for found in self._answer(chunk, rounds, top_k)
         )
 
     def check(self, pair: Pair) -> tuple[str, list[str]]:
@@ -176,60 +173,19 @@ class Extractor(Publishing):
             jobs += [Job(window, passage, found, len(windows)) for window, passage in windows]
         return jobs
 
-    def candidates(self, jobs: Sequence[Job], threshold: float = 0.0) -> Iterator[Candidate]:
-        for batch in batches(jobs, lambda job: len(job.window.input_ids), self.model.device):
-            yield from read(self.model, self.processor, batch, threshold)
-
     def _words(self, chunk: Chunk) -> Iterable[Sequence[QuestionWord]]:
         if not self.keywords:
             return [()] * len(chunk)
-        return map(question_words, self._keyword_pipeline.pipe(question for question, _ in chunk))
+        # spaCy takes a second or two to import.
+        from .keywords.questions import words_of
 
-    @cached_property
-    def _keyword_pipeline(self) -> Any:
-        # spaCy takes seconds to import.
-        from .keywords import load_pipeline
+        return words_of([question for question, _ in chunk])
 
-        return load_pipeline()
-
-    def _answer(
-        self, chunk: Chunk, top_k: int, threshold: float, decoding: dict[str, Any]
-    ) -> list[Ranking]:
+    def _answer(self, chunk: Chunk, rounds: Rounds, top_k: int) -> list[Ranking]:
         results = [Ranking(top_k) for _ in chunk]
-        jobs = self.jobs(chunk, results)
         with attention_for_any_shape():
-            # Each round reads again, without the sentences that gave a fact.
-            for rounds_left in reversed(range(top_k)):
-                candidates, jobs = self.candidates(jobs, threshold), []
-                while held := list(islice(candidates, _CANDIDATES_HELD)):
-                    written = self._write(held, threshold, decoding)
-                    jobs += filter(None, (c.follow_up() for c in written if rounds_left))
-                jobs = [job for job in jobs if job.found.has_room_for(job.ceiling)]
-                if not jobs:
-                    break
+            rounds.run(self.jobs(chunk, results), top_k)
         return results
-
-    def _write(
-        self, waiting: list[Candidate], threshold: float, decoding: dict[str, Any]
-    ) -> list[Candidate]:
-        """Write tuples, best first, for as long as one could be among its pair's results."""
-        waiting = sorted(waiting, key=lambda c: -rounded(c.score))
-        written: list[Candidate] = []
-        while waiting := [c for c in waiting if c.job.found.has_room_for(c.score)]:
-            taken: Counter[Ranking] = Counter()
-            now: list[Candidate] = []
-            later: list[Candidate] = []
-            for candidate in waiting:
-                found = candidate.job.found
-                taken[found] += candidate.answer is not None
-                (now if taken[found] <= found.size else later).append(candidate)
-            for batch in batches(now, lambda c: len(c.window.input_ids), self.model.device):
-                facts = write(self.model, self.processor, batch, decoding)
-                for candidate, fact in zip(batch, facts, strict=True):
-                    if fact.score >= threshold:
-                        candidate.job.found.add(fact)
-            waiting, written = later, written + now
-        return written
 
 
 def _check_text(text: object, name: str) -> None:

@@ -9,16 +9,7 @@ from samples import assert_true_spans
 CASES = list(map(json.loads, (Path(__file__).parent / "behaviour.jsonl").read_bytes().splitlines()))
 
 
-KNOWN_MISSES = {
-    "marker in the text": pytest.mark.xfail(
-        strict=True, reason="the bundled weights have seen no markup tag as an answer"
-    )
-}
-
-
-@pytest.mark.parametrize(
-    "case", [pytest.param(c, id=c["kind"], marks=KNOWN_MISSES.get(c["kind"], ())) for c in CASES]
-)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_case(bundled, case):
     facts = bundled.extract(case["question"], case["passage"])
     if case.get("no_answer"):

@@ -45,7 +45,6 @@ def test_markdown_gives_clean_tuples_with_offsets_into_the_file(question, fields
         assert phrase["text"].endswith(" ".join(NOTES[start:end] for start, end in phrase["spans"]))
 
 
-@pytest.mark.xfail(reason="the model may copy a subject from the heading above its sentence too")
 def test_a_heading_stays_out_of_the_tuple(bundled):
     prose = Document("a.md", NOTES.replace("Buildings", "The lighthouse")).prose
     (fact,) = bundled.extract("When was the lighthouse built?", prose)

@@ -6,7 +6,7 @@ from samples import ROWS
 
 from tag_and_correct import Extractor
 from tag_and_correct.hardware import cpu_has_int8
-from tag_and_correct.int8 import Int8Linear
+from tag_and_correct.int8 import Int8Linear, Kernel
 
 pytestmark = pytest.mark.skipif(not cpu_has_int8(), reason="the processor lacks VNNI")
 PAIRS = [(row.question, row.passage) for row in ROWS if row.answerable]
@@ -17,7 +17,7 @@ def layer():
     torch.manual_seed(0)
     linear, states = torch.nn.Linear(64, 48), torch.randn(37, 64)
     states[:, 5] = 40 + 10 * states[:, 5]
-    return linear, Int8Linear(linear, torch.stack(states.aminmax(dim=0))), states
+    return linear, Int8Linear(Kernel([linear], torch.stack(states.aminmax(dim=0)))), states
 
 
 @torch.inference_mode()

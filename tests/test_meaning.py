@@ -1,7 +1,7 @@
 import pytest
 
-from tag_and_correct.assembly import Passage
-from tag_and_correct.meaning import restore_meaning
+from tag_and_correct.answering.assembly import Passage
+from tag_and_correct.answering.meaning import restore_meaning
 
 
 def restored(sentence, fields):

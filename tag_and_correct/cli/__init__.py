@@ -2,14 +2,11 @@
 
 import argparse
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 from typing import NoReturn
 
 from .. import __version__
 from ..errors import exit_status
-
-_COMMANDS = ("extract", "keywords", "derive", "evaluate", "demo")
+from . import demo, derive, evaluate, extract, keywords
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,8 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="tag-and-correct", description="Find the fact that answers a question.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in (name for name in _COMMANDS if find_spec(f"{__name__}.{name}")):
-        module = import_module(f"{__name__}.{name}")
+    for module in (extract, keywords, derive, evaluate, demo):
+        name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

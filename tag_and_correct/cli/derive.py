@@ -32,7 +32,6 @@ def run(args: argparse.Namespace) -> None:
     from ..data.corpora import read_corpus
     from ..data.derive import Report, derive
     from ..data.parsing import CachedParser
-    from ..keywords import load_pipeline
 
     common.check_output(args, args.files)
     options = corpora.reading_options(args)
@@ -42,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
     # An interrupted run leaves no file that looks finished.
     partial = args.output.with_name(f"{args.output.name}.partial")
     with common.open_output(partial) as output:
-        for row in derive(records, parser, load_pipeline(), report):
+        for row in derive(records, parser, report):
             print(common.json_line(row.to_record()), file=output)
     partial.replace(args.output)
     print(report, file=sys.stderr)

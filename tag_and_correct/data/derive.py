@@ -6,11 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import regex
-from spacy.language import Language
 from tqdm.auto import tqdm
 
-from ..keywords.component import MAX_QUERY_CHARACTERS
-from ..model.question import question_words
+from ..keywords.questions import words_of
 from ..model.text import PRONOUNS, Span, sentence_spans, widen
 from .parsing import CachedParser
 from .question_words import asked_stems, content_stems
@@ -21,6 +19,7 @@ from .selection import field_texts, select_tuple
 # The parser's time and memory grow faster than a sentence's length.
 MAX_SENTENCE_CHARACTERS = 2000
 _SENTENCES_BACK = 3
+_QUESTIONS_AT_ONCE = 1000
 
 _CLOSING_NOTE = regex.compile(r"""(?<=[.!?"”)])(?:\[[^\[\]]*\])+$""")
 _sentences_of = lru_cache(maxsize=64)(sentence_spans)
@@ -45,20 +44,16 @@ class Report:
         return "\n".join(lines)
 
 
-def derive(
-    records: Sequence[Row | Skipped], parser: CachedParser, keywords: Language, report: Report
-) -> Iterator[Row]:
+def derive(records: Sequence[Row | Skipped], parser: CachedParser, report: Report) -> Iterator[Row]:
     """Give each row its keywords and the tuple that holds its answer, and count the outcomes."""
     rows = [record for record in records if isinstance(record, Row)]
     report.dropped.update(record.reason for record in records if isinstance(record, Skipped))
     parser.prepare(row.passage[slice(*span)] for row in rows if (span := _answer_sentence(row)))
-    # A question past the component's limit goes without keywords.
-    questions = keywords.pipe(
-        row.question if len(row.question) <= MAX_QUERY_CHARACTERS else "" for row in rows
-    )
+    parts = (rows[at : at + _QUESTIONS_AT_ONCE] for at in range(0, len(rows), _QUESTIONS_AT_ONCE))
+    questions = (words for part in parts for words in words_of([row.question for row in part]))
     progress = tqdm(rows, desc="choosing tuples", unit=" rows", disable=None)
-    for row, question in zip(progress, questions, strict=True):
-        row = replace(row, question_words=question_words(question))
+    for row, words in zip(progress, questions, strict=True):
+        row = replace(row, question_words=words)
         if not row.answerable:
             report.unanswerable += 1
         elif isinstance(done := row if row.fields else _with_tuple(row, parser), Skipped):

@@ -27,11 +27,14 @@ class KeywordEmbedding(nn.Module):
             # Whole rows go without, so that one checkpoint works with and without the features.
             kept = torch.rand(len(features), 1, 1, device=features.device) >= self.drop_rate
             features = features * kept
+        # Only the question, which comes first, has any.
+        length = features.shape[1]
+        used = max(features.any(-1).any(0).nonzero().flatten().tolist(), default=0) + 1
         vectors = [
             functional.embedding(ids, table, padding_idx=0)
-            for ids, table in zip(features.unbind(-1), self.tables, strict=True)
+            for ids, table in zip(features[:, :used].unbind(-1), self.tables, strict=True)
         ]
-        return torch.stack(vectors).sum(0)
+        return functional.pad(torch.stack(vectors).sum(0), (0, 0, 0, length - used))
 
 
 class SentenceHead(nn.Module):

@@ -11,6 +11,7 @@ from random import Random
 
 import torch
 
+from ..answering.batching import batches
 from ..data.alignment import locate_fields
 from ..data.question_words import content_stems
 from ..data.rows import Row
@@ -18,7 +19,6 @@ from ..extractor import Extractor
 from ..model.heads import best_answer
 from ..model.processing import Window
 from ..model.text import Span, widen, word_spans
-from ..reading import batches
 from .targets import Targets
 
 

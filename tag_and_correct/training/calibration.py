@@ -9,14 +9,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..answering.ranking import Ranking
+from ..answering.reading import Candidate
+from ..answering.rounds import Rounds
 from ..data.rows import Row
 from ..evaluation.metrics import answer_words, word_f1
 from ..evaluation.scoring import predict
 from ..extractor import Extractor
 from ..int8 import measuring_ranges
 from ..model.heads import calibrated
-from ..ranking import Ranking
-from ..reading import Candidate
 from .variation import Contexts, restyle
 
 logger = logging.getLogger(__name__)
@@ -94,7 +95,7 @@ def _outcomes(extractor: Extractor, trials: Sequence[Trial]) -> tuple[Tensor, Te
     jobs = extractor.jobs([(trial.row.question, list(trial.passages)) for trial in trials], keys)
     trial_of = dict(zip(keys, trials, strict=True))
     best = dict.fromkeys(keys, (0.0, -30.0, 0.0, 1.0, 0.0))
-    for candidate in extractor.candidates(jobs):
+    for candidate in Rounds(extractor.model, extractor.processor).candidates(jobs):
         job = candidate.job
         assert candidate.heads
         right = _is_right(candidate, trial_of[job.found])

@@ -42,7 +42,8 @@ class KnownSentences:
 @pytest.fixture
 def pipeline(monkeypatch):
     known = KnownSentences()
-    monkeypatch.setattr(spacy, "load", lambda name: known)
+    load = spacy.load
+    monkeypatch.setattr(spacy, "load", lambda name: known if "_trf" in name else load(name))
     monkeypatch.setattr(parsing, "_SENTENCES_PER_COMMIT", 1)
     return known
 
@@ -62,6 +63,10 @@ def test_writes_rows_and_accounts_for_every_question(pipeline, command, tmp_path
     assert main(command) == 0
     first, second, third = map(json.loads, (tmp_path / "rows.jsonl").read_text().splitlines())
     expected = row("What did Ada sell?", PASSAGE, "wool", "Ada", "sold", "wool").to_record()
+    assert [text for text, is_keyword, *_ in first.pop("question_words") if is_keyword] == [
+        "Ada",
+        "sell",
+    ]
     assert first == expected | {"id": "squad-1"}
     assert second["tuple"] is None and second["answer"] == {"text": "Fine", "start": 0}
     assert third["tuple"] is third["answer"] is None

@@ -2,7 +2,7 @@
 
 import regex
 
-from .assertions import Assertion
+from ..assertions import Assertion
 
 _FILLER = frozenset("a an the in on at of to by from about around".split())
 

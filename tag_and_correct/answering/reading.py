@@ -1,23 +1,17 @@
 """The first stage of answering: from windows to candidate answers with scores."""
 
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
-from typing import TypeVar
 
 import torch
 from torch import Tensor
 
+from ..model import TagAndCorrectModel, TagAndCorrectProcessor
+from ..model.heads import best_answer, calibrated, overlap_probability
+from ..model.pretrained_tagger import PretrainedTagger, Reading
+from ..model.processing import Window
+from ..model.text import Span
 from .assembly import Passage
-from .model import TagAndCorrectModel, TagAndCorrectProcessor
-from .model.heads import best_answer, calibrated, overlap_probability
-from .model.pretrained_tagger import PretrainedTagger, Reading
-from .model.processing import Window
-from .model.text import Span
 from .ranking import Ranking
-
-_CPU_TOKENS_PER_BATCH, _GPU_TOKENS_PER_BATCH = 3072, 65536
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,16 +51,6 @@ class Candidate:
         if not rest:
             return None
         return replace(self.job, window=self.job.window.only(rest), ceiling=self.score)
-
-
-def batches(
-    items: Sequence[T], length: Callable[[T], int], device: torch.device
-) -> Iterator[list[T]]:
-    """Items of like length together, with about the same number of tokens in each batch."""
-    budget = _CPU_TOKENS_PER_BATCH if device.type == "cpu" else _GPU_TOKENS_PER_BATCH
-    waiting = iter(sorted(items, key=length, reverse=True))
-    for longest in waiting:
-        yield [longest, *islice(waiting, max(budget // length(longest) - 1, 0))]
 
 
 @torch.inference_mode()

@@ -5,11 +5,11 @@ from typing import Any
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from ..assertions import Assertion
+from ..model import TagAndCorrectModel, TagAndCorrectProcessor
+from ..model.decoding import TupleOutput
+from ..model.pretrained_tagger import PretrainedTagger
 from .assembly import assemble
-from .assertions import Assertion
-from .model import TagAndCorrectModel, TagAndCorrectProcessor
-from .model.decoding import TupleOutput
-from .model.pretrained_tagger import PretrainedTagger
 from .reading import Candidate
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from .assertions import Assertion, Phrase
-from .data.alignment import align, placed
+from ..assertions import Assertion, Phrase
+from ..data.alignment import align, placed
+from ..model import TagAndCorrectProcessor
+from ..model.processing import Window
+from ..model.text import PRONOUNS, Span, overlapping, sentence_spans, split_words, widen, word_spans
 from .meaning import restore_meaning
-from .model import TagAndCorrectProcessor
-from .model.processing import Window
-from .model.text import PRONOUNS, Span, overlapping, sentence_spans, split_words, widen, word_spans
 
 Step = tuple[int, int]
 """A generated token's id and its source position, which is -1 unless it was copied."""

@@ -1,0 +1,1 @@
+"""The steps from windows to ranked assertions, which `Extractor` runs."""
