@@ -22,7 +22,7 @@ from tag_and_correct.evaluation.scoring import predict, score_rows
 from tag_and_correct.model.text import PRONOUNS
 from tag_and_correct.training.calibration import with_other_paragraphs
 
-QUESTIONS, DOCUMENTS, DOCUMENT_WORDS = 2000, 200, 5000
+QUESTIONS, DOCUMENTS, DOCUMENT_WORDS = 2000, 150, 5000
 
 
 def f1(row: Row, fact: Assertion | None) -> float:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from ..model import TagAndCorrectModel, TagAndCorrectProcessor
-from ..model.heads import best_answer, calibrated, overlap_probability
+from ..model.heads import best_answer, calibrated, overlap_probability, safest_answer
 from ..model.pretrained_tagger import PretrainedTagger, Reading
 from ..model.processing import Window
 from ..model.text import Span
@@ -64,7 +64,7 @@ def read(
     batch = processor.batch([job.window for job in jobs])
     inputs = {name: tensor.to(model.device) for name, tensor in batch.items()}
     reading = tagger.read(**inputs)
-    answers = best_answer(reading.span_logits, config.max_answer_tokens)
+    answers = safest_answer(reading.span_logits, config.max_answer_tokens)
     heads = reading.answerable_logits, overlap_probability(reading.span_logits, answers)
     scores = calibrated(config.calibration, *heads, answers.new_tensor([j.rivals for j in jobs]))
     near = reading.kept & tagger.near_answer(answers, inputs.get("sentence_ids"))

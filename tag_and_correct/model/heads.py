@@ -9,6 +9,7 @@ from torch.nn import functional
 from .configuration import TagAndCorrectConfig
 
 _SENTENCE_FEATURES = 64
+_SPANS_WEIGHED = 30
 
 
 class KeywordEmbedding(nn.Module):
@@ -60,6 +61,22 @@ def best_answer(span_logits: Tensor, max_tokens: int) -> Tensor:
     best_ends, lengths = padded.unfold(1, max_tokens, 1).max(-1)
     first = (starts + best_ends).argmax(-1, keepdim=True)
     return torch.cat([first, first + lengths.gather(1, first)], dim=-1)
+
+
+def safest_answer(span_logits: Tensor, max_tokens: int) -> Tensor:
+    """Of the likeliest spans, the one with the best expected F1 against them all."""
+    starts, ends = span_logits.unbind(1)
+    padded = functional.pad(ends, (0, max_tokens - 1), value=-torch.inf)
+    spans = (starts.unsqueeze(-1) + padded.unfold(1, max_tokens, 1)).flatten(1)
+    logits, chosen = spans.topk(min(_SPANS_WEIGHED, spans.shape[1]))
+    first, size = chosen // max_tokens, chosen % max_tokens + 1
+    end = first + size
+    shared = end[:, None].minimum(end[..., None]) - first[:, None].maximum(first[..., None])
+    f1 = 2 * shared.clamp(min=0) / (size[:, None] + size[..., None])
+    expected = (f1 * logits.softmax(-1)[:, None]).sum(-1).masked_fill(logits < -1e8, -1)
+    return torch.stack([first, end - 1], dim=1).take_along_dim(
+        expected.argmax(-1)[:, None, None], dim=2
+    )[..., 0]
 
 
 def overlap_probability(span_logits: Tensor, answer: Tensor) -> Tensor:

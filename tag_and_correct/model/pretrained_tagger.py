@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from .backbone import LAYER_LISTS, new_backbone, run_layers
 from .configuration import TagAndCorrectConfig
-from .heads import KeywordEmbedding, SentenceHead, best_answer, calibrated, overlap_probability
+from .heads import KeywordEmbedding, SentenceHead, calibrated, overlap_probability, safest_answer
 from .layers import Stack, key_mask
 from .taggers import Tagger, TaggerOutput
 
@@ -77,7 +77,7 @@ class PretrainedTagger(Tagger):
         reading = self.read(
             input_ids, attention_mask, keyword_features, token_type_ids, sentence_ids, needed
         )
-        answer = best_answer(reading.span_logits.detach(), self.config.max_answer_tokens)
+        answer = safest_answer(reading.span_logits.detach(), self.config.max_answer_tokens)
         if answer_positions is not None:
             answer = torch.where(answer_positions < 0, answer, answer_positions)
         near = self.near_answer(answer, sentence_ids, tag_labels)

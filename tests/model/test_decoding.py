@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tag_and_correct import TagAndCorrectConfig
 from tag_and_correct.model.configuration import END, MAX_TUPLE_TOKENS, PAD, SPLIT, START
 from tag_and_correct.model.decoding import WellFormedTuple, draft, verified
-from tag_and_correct.model.heads import best_answer, overlap_probability
+from tag_and_correct.model.heads import best_answer, overlap_probability, safest_answer
 from tag_and_correct.model.processing import window_ranges
 from tag_and_correct.model.taggers import TaggerOutput
 
@@ -26,6 +26,23 @@ def test_best_answer_equals_brute_force(seed, length, longest):
     spans = [(a, b) for a in range(length) for b in range(a, min(a + longest, length))]
     expected = max(spans, key=lambda span: logits[0, 0, span[0]] + logits[0, 1, span[1]])
     assert tuple(best_answer(logits, longest)[0].tolist()) == expected
+
+
+@given(SEEDS, st.integers(1, 7), st.integers(1, 6))
+def test_safest_answer_equals_brute_force(seed, length, longest):
+    logits = noise(seed, 1, 2, length)
+    spans = [range(a, b + 1) for a in range(length) for b in range(a, min(a + longest, length))]
+
+    def expected_f1(span):
+        return sum(
+            (logits[0, 0, other[0]] + logits[0, 1, other[-1]]).exp().item()
+            * len({*span} & {*other})
+            / (len(span) + len(other))
+            for other in spans
+        )
+
+    first, last = safest_answer(logits, longest)[0].tolist()
+    assert expected_f1(range(first, last + 1)) == pytest.approx(max(map(expected_f1, spans)))
 
 
 def test_doubt_about_an_answers_edges_costs_no_confidence():
