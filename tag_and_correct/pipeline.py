@@ -20,7 +20,7 @@ Answers = dict[str, Any] | list[dict[str, Any]]
 
 _DEFAULTS = {
     "top_k": 1,
-    "handle_impossible_answer": False,
+    "handle_impossible_answer": True,
     "threshold": None,
     "max_answer_len": None,
     "num_beams": 1,

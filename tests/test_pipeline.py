@@ -46,11 +46,11 @@ def test_lists_give_lists_and_streams_give_iterators(reader):
 
 def test_the_old_options(reader):
     unanswerable = {"question": QUESTIONS[0], "context": RIVER}
-    forced = reader(unanswerable)
-    declined = reader(unanswerable, handle_impossible_answer=True)
+    forced = reader(unanswerable, handle_impossible_answer=False)
+    declined = reader(unanswerable)
     assert forced["answer"] and forced["score"] < 0.5 < declined["score"]
     assert (declined["answer"], declined["start"], declined["end"]) == ("", 0, 0)
-    first, second = reader(QUESTIONS[0], [MILL, RIVER], top_k=2)
+    first, second = reader(QUESTIONS[0], [MILL, RIVER], top_k=2, threshold=0)
     assert first["answer"] == "1911" and first["score"] > second["score"]
     owner = "Who owns the mill?", "The mill is owned by the Royal Paper Company."
     assert " " not in reader(*owner, max_answer_len=1)["answer"]

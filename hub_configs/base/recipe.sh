@@ -20,5 +20,7 @@ derive qamr "$data"/qamr/{dev,test}.tsv*
 derive unanswerable "$data"/unanswerable/{squad,nq}-train.json*
 
 accelerate launch -m tag_and_correct.train --preset "$(dirname "$0")" --output_dir "$work/run" \
-  --train_files "$work"/{squad,qed,qasrl,qamr,unanswerable}.jsonl --repeats 2.5 4 0.3 0.3 3 "$@"
+  --train_files "$work"/{squad,qed,qasrl,qamr,unanswerable}.jsonl --repeats 10 8 1 1.5 6 \
+  --teacher deepset/roberta-base-squad2 --taught_files "$work"/{squad,qamr}.jsonl \
+  --calibration_files "$work"/{squad,qed}.jsonl "$@"
 python -m tag_and_correct.training.export "$work/run" "$work/checkpoint"

@@ -21,8 +21,9 @@ def restore_meaning(fields: Fields, word_at: Callable[[int], str]) -> Fields:
     restored: Fields = []
     for number, field in enumerate(fields):
         words: list[int | str] = []
+        last = max((word for word in field if isinstance(word, int)), default=0)
         for word in field:
-            if isinstance(word, int):
+            if isinstance(word, int) and not (number > 1 and _turns(word, last, copied, word_at)):
                 skipped = _skipped_before(word, number, predicate, copied, word_at)
                 copied.update(skipped)
                 if any(_is_finite(word_at(index)) for index in skipped):
@@ -32,7 +33,8 @@ def restore_meaning(fields: Fields, word_at: Callable[[int], str]) -> Fields:
             words.append(word)
         restored.append(words)
     if predicate:
-        restored[1] += _skipped_after(max(predicate), copied, word_at)
+        argument = [word for field in fields[2:3] for word in field if isinstance(word, int)]
+        restored[1] += _skipped_after(max(predicate), max(argument, default=0), copied, word_at)
     return restored
 
 
@@ -53,14 +55,21 @@ def _skipped_before(
     return range(0)
 
 
-def _skipped_after(last: int, copied: set[int], word_at: Callable[[int], str]) -> list[int]:
-    """The `not` of `It is not, in law, a contract`, unless `but` turns to what the thing is."""
+def _skipped_after(
+    last: int, argument_end: int, copied: set[int], word_at: Callable[[int], str]
+) -> list[int]:
+    """The `not` of `It is not, in law, a contract`."""
     after = last + 1
     if after in copied or word_at(after) not in ("not", "n't", "never"):
         return []
-    following = min((word for word in copied if word > after), default=after)
-    turns = any(word_at(index) in ("but", "rather", "instead") for index in range(after, following))
+    turns = _turns(after, argument_end, copied, word_at)
     return [after] if _governs(after, 1, word_at) and not turns else []
+
+
+def _turns(start: int, end: int, copied: set[int], word_at: Callable[[int], str]) -> bool:
+    """Whether a skipped `but` leads from what is denied to what is so: `not a fish but a seal`."""
+    skipped = (index for index in range(start, end) if index not in copied)
+    return any(word_at(index) in ("but", "rather", "instead") for index in skipped)
 
 
 def _governs(index: int, field: int, word_at: Callable[[int], str]) -> bool:

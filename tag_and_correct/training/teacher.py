@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
@@ -27,15 +26,15 @@ class TeacherInputs:
         pair = self.tokenizer(question, passage[start:end], truncation=True, max_length=_MAX_TOKENS)
         encoding = pair.encodings[0]
         inside = [at for at, part in enumerate(encoding.sequence_ids) if part == 1]
-        theirs = np.array(encoding.offsets, dtype=int)[inside] + start
-        # A token such as `%.` stands for an answer that ends before the full stop.
-        theirs[:, 1] -= np.array([b - a > 1 and passage[b - 1] in ".,;:" for a, b in theirs], bool)
-        ours = np.array(window.offsets)
+        offsets = encoding.offsets
+        theirs = [
+            _trimmed(passage, start + offsets[at][0], start + offsets[at][1]) for at in inside
+        ]
         example = {"teacher_ids": encoding.ids, "teacher_types": encoding.type_ids}
         for edge, name in enumerate(("teacher_starts", "teacher_ends")):
             # Only where a token of each begins, or ends, on the same character.
-            places = dict(zip(theirs[:, edge].tolist(), inside, strict=True))
-            found = [places.get(character, _NOWHERE) for character in ours[:, edge].tolist()]
+            places = {span[edge]: at for span, at in zip(theirs, inside, strict=True)}
+            found = [places.get(span[edge], _NOWHERE) for span in window.offsets]
             example[name] = [_NOWHERE] * window.first + found
         return example
 
@@ -54,6 +53,12 @@ class TeacherInputs:
             "teacher_types": column("teacher_types", 0),
             "teacher_edges": torch.stack(edges, dim=1),
         }
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    """A token may carry the space before it, or like `%.` the full stop after an answer."""
+    start += end - start > 1 and text[start].isspace()
+    return start, end - (end - start > 1 and text[end - 1] in ".,;:")
 
 
 class Teacher:
