@@ -19,7 +19,7 @@ from tag_and_correct.evaluation.metrics import AnswerF1
 from tag_and_correct.hardware import cpu_has_bf16
 from tag_and_correct.model import modeling
 
-TURNS, SINGLE_CALLS, DOCUMENT_WORDS = 3, 40, 10_000
+TURNS, SINGLE_CALLS, DOCUMENT_WORDS = 3, 30, 10_000
 HALF = torch.bfloat16 if cpu_has_bf16() else torch.float32
 
 
@@ -86,7 +86,7 @@ def corrector_share(read: peers.Reader, pairs: peers.Pairs) -> float:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("corpus")
-    options.add_argument("--pairs", type=int, default=600)
+    options.add_argument("--pairs", type=int, default=450)
     options.add_argument("--readers", nargs="+", choices=READERS, default=list(READERS))
     args = options.parse_args()
     rows = shuffled_rows(args.corpus)
