@@ -67,7 +67,7 @@ class Kernel:
             scaled = torch.addcmul(shift, rows[start : start + block], scale).clamp_(0, 255)
             # The cast from floats to 16 bits is vectorised, and that to 8 is not.
             integers[start : start + scaled.shape[0]] = scaled.to(torch.int16)
-        activation = ("gelu", [], "none") if self.gelu else ("none", [], "")
+        activation: Any = ("gelu", [], "none") if self.gelu else ("none", [], "")
         products = torch.ops.onednn.qlinear_pointwise.default(
             integers, 1.0, 0, *fixed, 1.0, 0, self.output_dtype, *activation
         )
