@@ -6,7 +6,6 @@ python benchmarks/speed.py squad/dev-v1.1.json
 import argparse
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import product
 from statistics import median
 from unittest.mock import patch
 
@@ -96,13 +95,12 @@ def main() -> None:
     tallies = {name: Tally() for name in readers}
     for name, read in readers.items():
         Tally().take_turn(read, pairs[-20:], None if name in SLOW else rows[-1].passage)
-    # The readers take turns, so that a slow minute of the machine falls on them all. The slow ones
-    # come last, as their many shapes would push the others' kernels out of oneDNN's cache.
+    # The readers take turns, so that a slow minute of the machine falls on them all.
     size = args.pairs // TURNS
-    for slow, start in product((False, True), range(0, size * TURNS, size)):
-        for name in (name for name in readers if (name in SLOW) == slow):
+    for start in range(0, size * TURNS, size):
+        for name, read in readers.items():
             tallies[name].take_turn(
-                readers[name], pairs[start : start + size], None if slow else text
+                read, pairs[start : start + size], None if name in SLOW else text
             )
     print(
         "| Reader | Answer F1 | Pairs a second | One pair | 10,000 words |",
