@@ -2,6 +2,8 @@ import json
 import re
 import runpy
 import shlex
+import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -147,3 +149,11 @@ def test_inference_imports_neither_training_nor_spacy():
     run = "from tag_and_correct.cli import main; main(['extract', '-q', 'Who?', '-p', 'Ada left.'])"
     code = f"import sys; {run}; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_ctrl_c_while_the_package_loads_leaves_no_traceback(tmp_path):
+    (tmp_path / "tag_and_correct.py").write_text("import signal; signal.raise_signal(2)")
+    shutil.copy(ROOT / "tag_and_correct_command.py", tmp_path)
+    start = [sys.executable, "-c", "from tag_and_correct_command import main; main()"]
+    ended = subprocess.run(start, cwd=tmp_path, capture_output=True)
+    assert (ended.returncode, ended.stderr) == (-signal.SIGINT, b"")

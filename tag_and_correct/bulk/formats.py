@@ -2,23 +2,17 @@
 
 import csv
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
 
-from ..render import as_text, page, printable, spreadsheet
+from ..render import as_text, json_line, page, printable, spreadsheet
 from .jobs import Job
-
-_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
-
-
-def json_line(record: dict[str, Any]) -> str:
-    # JSON allows these characters bare, but terminals obey some and readers end a line at others.
-    return json.dumps(record, ensure_ascii=False).translate(_ESCAPES)
 
 
 @dataclass(frozen=True)
-class Format:
+class Format(ABC):
     sources: Sequence[str] = ()
     """The passages' files, if they came from files."""
     many: bool = False
@@ -29,21 +23,21 @@ class Format:
     start = ""
     end = ""
 
-    def row(self, job: Job) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def row(self, job: Job) -> str: ...
 
 
 class Resumable(Format):
+    @abstractmethod
     def key(self, job: Job) -> object:
         """What the output shows of a job before it is answered."""
-        raise NotImplementedError
 
+    @abstractmethod
     def finished(self, file: IO[bytes]) -> Iterator[tuple[object, int]]:
         """The key of each row that is certainly whole, and the position of its end.
 
         Raises `ValueError` for a file that this format did not write.
         """
-        raise NotImplementedError
 
 
 class Text(Format):
@@ -125,4 +119,4 @@ def _agree(line: Any, start: Any) -> bool:
     return start.startswith(line[: len(start)])
 
 
-FORMATS = {"text": Text, "jsonl": JsonLines, "csv": Csv, "html": Html}
+FORMATS: dict[str, type[Format]] = {"text": Text, "jsonl": JsonLines, "csv": Csv, "html": Html}

@@ -36,27 +36,6 @@ class Job:
             return cls(row_id, error=f"{record.place}: {error}")
 
 
-class UpToDamage:
-    """The jobs before the point at which their file can no longer be read.
-
-    Its error is kept for `finish`, so that rows that were read ahead are still answered.
-    """
-
-    def __init__(self, jobs: Iterable[Job]) -> None:
-        self._jobs = jobs
-        self._damage: InputError | None = None
-
-    def __iter__(self) -> Iterator[Job]:
-        try:
-            yield from self._jobs
-        except InputError as error:
-            self._damage = error
-
-    def finish(self) -> None:
-        if self._damage:
-            raise self._damage
-
-
 def answer(extractor: Extractor, jobs: Iterable[Job], **options: Any) -> Iterator[Job]:
     """Each job with its facts, lazily and in order. The options are `Extractor.stream`'s."""
     jobs = iter(jobs)

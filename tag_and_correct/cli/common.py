@@ -9,10 +9,11 @@ from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
-from ..bulk.formats import json_line as json_line
 from ..checkpoints import BUNDLED_CHECKPOINT
 from ..errors import InputError
 from ..files import STDIN
+
+CORPUS_COLUMNS = ("question", "passage", "tuple", "answer", "label", "id")
 
 
 def add_model_argument(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +30,20 @@ def decoding_options(args: argparse.Namespace) -> dict[str, Any]:
     return {"num_beams": args.num_beams, "tagging_only": args.tagging_only}
 
 
-def encoding(name: str) -> str:
+def add_reading_arguments(parser: argparse.ArgumentParser, columns: Iterable[str] = ()) -> None:
+    for column in columns:
+        parser.add_argument(f"--{column}-column", metavar="NAME", help=f"where the {column} is")
+    parser.add_argument(
+        "--encoding", type=_encoding, help="for input not in UTF-8, UTF-16 or Windows-1252"
+    )
+
+
+def corpus_options(args: argparse.Namespace) -> dict[str, Any]:
+    named = {own: name for own in CORPUS_COLUMNS if (name := getattr(args, f"{own}_column"))}
+    return {"columns": named, "encoding": args.encoding}
+
+
+def _encoding(name: str) -> str:
     """An option's type: a name that Python can decode text with."""
     try:
         TextIOWrapper(BytesIO(), name)

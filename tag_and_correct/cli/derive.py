@@ -4,7 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import common, corpora
+from ..render import json_line
+from . import common
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="questions with answers, or SQuAD, QED, QA-SRL or QAMR",
     )
-    corpora.add_reading_arguments(parser)
+    common.add_reading_arguments(parser, common.CORPUS_COLUMNS)
     common.add_output_arguments(parser, required=True)
     parser.add_argument(
         "--parser", default="en_core_web_trf", help="an English spaCy pipeline's name or folder"
@@ -34,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     from ..data.parsing import CachedParser
 
     common.check_output(args, args.files)
-    options = corpora.reading_options(args)
+    options = common.corpus_options(args)
     records = [record for path in args.files for record in read_corpus(path, **options)]
     parser = CachedParser(args.parser, args.cache or args.output.parent / "parses")
     report = Report()
@@ -42,6 +43,6 @@ def run(args: argparse.Namespace) -> None:
     partial = args.output.with_name(f"{args.output.name}.partial")
     with common.open_output(partial) as output:
         for row in derive(records, parser, report):
-            print(common.json_line(row.to_record()), file=output)
+            print(json_line(row.to_record()), file=output)
     partial.replace(args.output)
     print(report, file=sys.stderr)

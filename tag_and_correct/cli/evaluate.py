@@ -6,7 +6,8 @@ from collections import Counter
 
 from ..errors import InputError
 from ..extractor import Extractor
-from . import common, corpora
+from ..render import json_line
+from . import common
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="rows from derive, a corpus that it reads, or annotated WebAssertions items (.txt)",
     )
-    corpora.add_reading_arguments(parser)
+    common.add_reading_arguments(parser, common.CORPUS_COLUMNS)
     common.add_model_arguments(parser)
 
 
@@ -34,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
             items = read_annotated(path, args.encoding)
             scores = score_annotated(extractor, items, **options) if items else None
         else:
-            records = list(read_corpus(path, **corpora.reading_options(args)))
+            records = list(read_corpus(path, **common.corpus_options(args)))
             skipped = Counter(record.reason for record in records if isinstance(record, Skipped))
             for reason, count in skipped.most_common():
                 print(f"{path}: {count} not scored: {reason}", file=sys.stderr)
@@ -44,4 +45,4 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"{path} has nothing to score")
         rounded = {name: round(score, 2) for name, score in scores.items()}
         with common.open_output(None) as output:
-            print(common.json_line({"file": path, **rounded}), file=output, flush=True)
+            print(json_line({"file": path, **rounded}), file=output, flush=True)

@@ -5,15 +5,16 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
 from ..bulk import processes
+from ..bulk.faults import Faults
 from ..bulk.formats import FORMATS, Format, Resumable
-from ..bulk.jobs import Job, UpToDamage, answer
+from ..bulk.jobs import Job, answer
 from ..bulk.resuming import skip_finished
 from ..documents import Document
 from ..errors import InputError
@@ -39,11 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="default: text for -q, jsonl for a file")
     parser.add_argument("--top-k", type=int, default=1, metavar="N", help="the most facts to give")
     parser.add_argument("--threshold", type=float, metavar="P", help="0 always answers")
-    for column in ("question", "passage", "id"):
-        parser.add_argument(f"--{column}-column", metavar="NAME", help=f"where the {column} is")
-    parser.add_argument(
-        "--encoding", type=common.encoding, help="for input not in UTF-8, UTF-16 or Windows-1252"
-    )
+    common.add_reading_arguments(parser, ("question", "passage", "id"))
     parser.add_argument(
         "--color",
         choices=["auto", "always", "never"],
@@ -112,44 +109,25 @@ def _format(args: argparse.Namespace, sources: list[str]) -> Format:
     return style
 
 
-@dataclass
-class _Tally:
-    rows: int = 0
-    failed: int = 0
-    first_error: str | None = None
-
-    def add(self, job: Job) -> None:
-        self.rows += 1
-        self.failed += bool(job.error)
-        self.first_error = self.first_error or job.error
-
-    def finish(self) -> None:
-        if self.failed:
-            count = f"{self.failed} of {self.rows} rows could not be used"
-            raise InputError(f"{count}; the first is {self.first_error}")
-
-
 def _write(
     args: argparse.Namespace, style: Format, jobs: Iterable[Job], answer_all: processes.Answer
 ) -> None:
-    tally, jobs = _Tally(), iter(jobs)
+    faults, jobs = Faults(), iter(jobs)
     if args.resume and isinstance(style, Resumable) and args.output.is_file():
         for job in skip_finished(args.output, style, jobs):
-            tally.add(job)
-    readable = UpToDamage(jobs)
+            faults.count(job.error)
     with (
         common.open_output(args.output, encoding=style.encoding, append=args.resume) as output,
-        _progress(args, tally.rows) as progress,
+        _progress(args, faults.rows) as progress,
     ):
-        if not tally.rows:
+        if not faults.rows:
             output.write(style.start)
-        for job in answer_all(readable):
+        for job in answer_all(faults.up_to_damage(jobs)):
             print(style.row(job), end="", file=output, flush=True)
-            tally.add(job)
+            faults.count(job.error)
             progress.update()
         output.write(style.end)
-    readable.finish()
-    tally.finish()
+    faults.report()
 
 
 def _progress(args: argparse.Namespace, done: int) -> tqdm:

@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..bulk.jobs import UpToDamage
+from ..bulk.faults import Faults
 from ..errors import InputError
 from ..files import Record, read_lines
-from ..render import printable
+from ..render import json_line, printable
 from . import common
 
 # spaCy is slow to import and every command loads this file, so `keywords` is imported late.
@@ -28,9 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--template", type=int, choices=range(1, 9), help="train on the paper's features"
     )
-    parser.add_argument(
-        "--encoding", type=common.encoding, help="for input not in UTF-8, UTF-16 or Windows-1252"
-    )
+    common.add_reading_arguments(parser)
     common.add_output_arguments(parser)
 
 
@@ -51,21 +49,17 @@ def _find(args: argparse.Namespace) -> None:
     from ..keywords import load_pipeline
 
     if args.input is None:
-        records: Iterable[Any] = [Record(1, values={"query": _checked(args.query)})]
+        records: Iterable[Record] = [Record(1, values={"query": _checked(args.query)})]
     else:
         records = read_lines(args.input, "query", encoding=args.encoding)
     nlp = load_pipeline(args.parser, args.model)
-    readable: Any = UpToDamage(records)
-    failed, first_error = 0, None
+    faults = Faults()
     with common.open_output(args.output) as output:
-        for result in _results(nlp, readable):
-            line = common.json_line(result) if args.format == "jsonl" else _as_text(result, args)
+        for result in _results(nlp, faults.up_to_damage(records)):
+            line = json_line(result) if args.format == "jsonl" else _as_text(result, args)
             print(line, file=output)
-            failed += "error" in result
-            first_error = first_error or result.get("error")
-    readable.finish()
-    if failed:
-        raise InputError(f"{failed} of the lines could not be used; the first is {first_error}")
+            faults.count(result.get("error"))
+    faults.report()
 
 
 def _checked(query: str) -> str:
@@ -132,4 +126,4 @@ def _score(args: argparse.Namespace) -> None:
     scores = {"queries": len(queries)} | {k: round(v, 1) for k, v in asdict(found).items()}
     text = "\n".join(f"{name}: {value}" for name, value in scores.items())
     with common.open_output(args.output) as output:
-        print(common.json_line(scores) if args.format == "jsonl" else text, file=output)
+        print(json_line(scores) if args.format == "jsonl" else text, file=output)

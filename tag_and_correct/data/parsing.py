@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-import spacy
 import torch
 from spacy.tokens import Doc
 from tqdm.auto import tqdm
 
-from ..errors import InputError
 from ..hardware import cpu_has_bf16
+from ..keywords.loading import load_spacy
 
 _SENTENCES_PER_COMMIT = 512
 
@@ -21,15 +20,7 @@ class CachedParser:
     """A spaCy pipeline that parses each sentence once, across runs."""
 
     def __init__(self, pipeline: str, cache: Path) -> None:
-        try:
-            self._nlp = spacy.load(pipeline)
-        except OSError as error:
-            raise InputError(
-                f"cannot load the spaCy pipeline {pipeline!r}: "
-                "give its folder, or install it with `python -m spacy download`"
-            ) from error
-        if "parser" not in self._nlp.pipe_names:
-            raise InputError(f"the spaCy pipeline {pipeline!r} has no parser")
+        self._nlp = load_spacy(pipeline)
         cache.mkdir(parents=True, exist_ok=True)
         name = "{lang}_{name}-{version}.sqlite".format(**self._nlp.meta)
         self._store = sqlite3.connect(cache / name, timeout=60)

@@ -35,7 +35,15 @@ def keyword_component(nlp: Language) -> QueryKeywords:
 
 
 def load_parser(name: str | Path | None = None) -> Language:
-    name = str(BUNDLED / "parser" if name is None else name)
+    nlp = load_spacy(str(BUNDLED / "parser" if name is None else name))
+    _multiply_with_numpy(nlp)
+    nlp.tokenizer = _QueryTokenizer(nlp.tokenizer)
+    nlp.max_length = sys.maxsize  # the tokenizer now has a lower limit and a plainer message
+    return nlp
+
+
+def load_spacy(name: str) -> Language:
+    """A pipeline that has a parser, as spaCy loads it."""
     try:
         nlp = spacy.load(name)
     except Exception as error:
@@ -46,9 +54,6 @@ def load_parser(name: str | Path | None = None) -> Language:
         raise InputError(f"cannot load the spaCy pipeline {name!r}: {cause}") from error
     if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
         raise InputError(f"the spaCy pipeline {name!r} has no parser")
-    _multiply_with_numpy(nlp)
-    nlp.tokenizer = _QueryTokenizer(nlp.tokenizer)
-    nlp.max_length = sys.maxsize  # the tokenizer now has a lower limit and a plainer message
     return nlp
 
 

@@ -26,6 +26,7 @@ class KnownSentences:
     meta = {"lang": "en", "name": "known", "version": "1"}
     pipe_names = ["parser"]
     vocab = spacy.blank("en").vocab
+    get_pipe_meta = staticmethod(spacy.Language.get_factory_meta)
 
     def __init__(self):
         self.seen = []
