@@ -7,16 +7,9 @@ import numpy as np
 from sacrebleu.metrics import BLEU
 
 from tag_and_correct.data.rows import Row
-from tag_and_correct.evaluation.metrics import _joined
+from tag_and_correct.evaluation.metrics import BLEU_PARTS, bleu
 
 RESAMPLES = 1000
-# The fields and the n-gram order behind each of the metric's scores.
-COLUMNS = {
-    "bleu": (slice(None), 4),
-    "subject_bleu1": (slice(0, 1), 1),
-    "predicate_bleu1": (slice(1, 2), 1),
-    "arguments_bleu1": (slice(2, None), 1),
-}
 
 
 def resampled_bleu(
@@ -33,14 +26,10 @@ def resampled_bleu(
     count = len(by_passage)
     draws = np.random.default_rng(0).multinomial(count, [1 / count] * count, RESAMPLES)
     scores = {}
-    for column, (part, order) in COLUMNS.items():
-        scorer = BLEU(tokenize="none", lowercase=True, force=True, max_ngram_order=order)
-        counts = []
-        for pairs in by_passage.values():
-            said, meant = ([_joined(t[part]) for t in side] for side in zip(*pairs, strict=True))
-            own = scorer.corpus_score(said, [meant])
-            counts.append([own.sys_len, own.ref_len, *own.counts, *own.totals])
-        scores[column] = np.array([_bleu(scorer, *sums) for sums in (draws @ counts).tolist()])
+    for name in BLEU_PARTS:
+        each = (bleu(name, *zip(*pairs, strict=True)) for pairs in by_passage.values())
+        counts = [[own.sys_len, own.ref_len, *own.counts, *own.totals] for own in each]
+        scores[name] = np.array([_from_counts(*sums) for sums in (draws @ counts).tolist()])
     return scores
 
 
@@ -49,9 +38,7 @@ def interval(scores: np.ndarray) -> np.ndarray:
     return np.percentile(scores, [2.5, 97.5])
 
 
-def _bleu(scorer: BLEU, said: int, meant: int, *ngrams: int) -> float:
-    order = scorer.max_ngram_order
+def _from_counts(said: int, meant: int, *ngrams: int) -> float:
+    order = len(ngrams) // 2
     matched, total = list(ngrams[:order]), list(ngrams[order:])
-    return scorer.compute_bleu(
-        matched, total, said, meant, scorer.smooth_method, max_ngram_order=order
-    ).score
+    return BLEU.compute_bleu(matched, total, said, meant, "exp", max_ngram_order=order).score

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from tag_and_correct.data.rows import Row
-from tag_and_correct.evaluation.metrics import TupleBleu
+from tag_and_correct.evaluation.metrics import BLEU_PARTS, TupleBleu
 
-from .bootstrap import COLUMNS, interval, resampled_bleu
+from .bootstrap import interval, resampled_bleu
 from .folder import Folder, Result
 from .settings import EXTRACTIVE, FULL_MODEL, FULL_SIZE, SYSTEMS
 
@@ -50,7 +50,7 @@ def _tables(results: dict[str, Result], rows: Sequence[Row]) -> list[str]:
     gaps = [["System", "Parameters", "Steps", f"BLEU-4 less that of {FULL_MODEL}", "Paper"]]
     for system, result in results.items():
         figures.append([system])
-        for column, published in zip_longest(COLUMNS, PAPER.get(system, ())):
+        for column, published in zip_longest(BLEU_PARTS, PAPER.get(system, ())):
             low, high = interval(resampled[system][column])
             figures[-1].append(f"{scores[system][column]:.1f} [{low:.1f}, {high:.1f}]")
             figures[-1].append(f"{published:.2f}" if published else "")

@@ -9,6 +9,7 @@ from statistics import fmean
 import evaluate
 from datasets import Features, List, Value
 from sacrebleu.metrics import BLEU
+from sacrebleu.metrics.bleu import BLEUScore
 
 from ..model.configuration import SPLIT_TOKEN
 from ..model.text import split_words
@@ -17,6 +18,14 @@ _TEXT = Value("string")
 _TUPLE = List(_TEXT)
 _ARTICLES = ("a", "an", "the")
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+# The fields and the n-gram order behind each BLEU score.
+BLEU_PARTS = {
+    "bleu": (slice(None), 4),
+    "subject_bleu1": (slice(0, 1), 1),
+    "predicate_bleu1": (slice(1, 2), 1),
+    "arguments_bleu1": (slice(2, None), 1),
+}
+Tuples = Sequence[Sequence[str]]
 
 
 class _LocalMetric(evaluate.Metric):
@@ -41,17 +50,7 @@ class TupleBleu(_LocalMetric):
     def _compute(
         self, predictions: list[list[str]], references: list[list[str]]
     ) -> dict[str, float]:
-        def bleu(part: slice, order: int) -> float:
-            said, meant = ([_joined(t[part]) for t in side] for side in (predictions, references))
-            scorer = BLEU(tokenize="none", lowercase=True, force=True, max_ngram_order=order)
-            return scorer.corpus_score(said, [meant]).score
-
-        return {
-            "bleu": bleu(slice(None), 4),
-            "subject_bleu1": bleu(slice(0, 1), 1),
-            "predicate_bleu1": bleu(slice(1, 2), 1),
-            "arguments_bleu1": bleu(slice(2, None), 1),
-        }
+        return {name: bleu(name, predictions, references).score for name in BLEU_PARTS}
 
 
 class AnswerF1(_LocalMetric):
@@ -84,6 +83,14 @@ class FactF1(_LocalMetric):
             for prediction, wordings in zip(predictions, references, strict=True)
         )
         return {"fact_f1": 100 * fmean(best)}
+
+
+def bleu(name: str, predictions: Tuples, references: Tuples) -> BLEUScore:
+    """One of `BLEU_PARTS`, with the counts that it comes from."""
+    part, order = BLEU_PARTS[name]
+    said, meant = ([_joined(own[part]) for own in side] for side in (predictions, references))
+    scorer = BLEU(tokenize="none", lowercase=True, force=True, max_ngram_order=order)
+    return scorer.corpus_score(said, [meant])
 
 
 def _joined(fields: Sequence[str]) -> str:
