@@ -7,25 +7,18 @@ from typing import Any
 import torch
 from transformers import PreTrainedTokenizerBase
 
-from .answering.assembly import Passage
 from .answering.ranking import Ranking
-from .answering.reading import Job
 from .answering.rounds import Rounds
+from .answering.tasks import Chunk, tasks_for
 from .assertions import Assertion
 from .checkpoints import BUNDLED_CHECKPOINT, load_checkpoint
 from .errors import InputError
 from .files import require_unicode, text_field
-from .hardware import (
-    attention_for_any_shape,
-    cpu_has_int8,
-    default_device,
-    use_one_thread_after_fork,
-)
-from .int8 import use_int8
+from .hardware import attention_for_any_shape, default_device, use_one_thread_after_fork
+from .int8 import suits_int8, use_int8
 from .model import TagAndCorrectModel, TagAndCorrectProcessor
 from .model.processing import QuestionTooLong
 from .model.publishing import Publishing
-from .model.question import QuestionWord
 
 MAX_PASSAGE_CHARACTERS = 2_000_000
 Passages = str | Sequence[str]
@@ -34,8 +27,6 @@ Pair = tuple[str, Passages] | Mapping[str, Any]
 # Pairs are read ahead this far, so that windows of like length can share a batch.
 _PAIRS_AHEAD = 256
 _CHARACTERS_AHEAD = 500_000
-
-Chunk = list[tuple[str, list[str]]]
 
 
 class Extractor(Publishing):
@@ -85,9 +76,7 @@ class Extractor(Publishing):
             dtype = torch.bfloat16
         if dtype not in (None, torch.float32):
             model.encoder.lower_precision(dtype)
-        elif (
-            not dtype and device.type == "cpu" and model.config.has_input_ranges and cpu_has_int8()
-        ):
+        elif not dtype and suits_int8(model, device):
             use_int8(model)
         return cls(model.to(device), tokenizer, keywords=keywords)
 
@@ -108,6 +97,7 @@ class Extractor(Publishing):
         threshold: float | None = None,
         num_beams: int = 1,
         tagging_only: bool = False,
+        max_answer_tokens: int | None = None,
     ) -> Iterator[list[Assertion]]:
         """Answer `(question, passage)` pairs, or mappings with those keys, lazily and in order.
 
@@ -115,18 +105,24 @@ class Extractor(Publishing):
         The default threshold is the checkpoint's; 0 always answers. A bad pair raises `InputError`
         once the results before it are out.
         """
-        threshold = self.model.config.threshold if threshold is None else threshold
-        if not 0 <= threshold <= 1:
-            raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
         if top_k < 1 or num_beams < 1:
             raise InputError("top_k and num_beams must be 1 or more")
+        if max_answer_tokens is not None and max_answer_tokens < 1:
+            raise InputError("the longest answer must be 1 token or more")
         decoding = {"num_beams": num_beams, "tagging_only": tagging_only}
-        rounds = Rounds(self.model, self.processor, threshold, decoding)
+        threshold = self.checked_threshold(threshold)
+        rounds = Rounds(self.model, self.processor, threshold, decoding, max_answer_tokens)
         return (
             found.best
             for chunk in self._chunks(pairs)
             for found in self._answer(chunk, rounds, top_k)
         )
+
+    def checked_threshold(self, threshold: float | None) -> float:
+        """None stands for the checkpoint's."""
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
+        return self.model.config.threshold if threshold is None else threshold
 
     def check(self, pair: Pair) -> tuple[str, list[str]]:
         """The pair's question and passages, or an `InputError` that says what is wrong with it."""
@@ -161,30 +157,11 @@ class Extractor(Publishing):
             raise
         yield chunk
 
-    def jobs(self, chunk: Chunk, results: Sequence[Ranking]) -> list[Job]:
-        """Every window of these checked pairs."""
-        jobs = []
-        for (question, texts), words, found in zip(chunk, self._words(chunk), results, strict=True):
-            windows = [
-                (window, passage)
-                for passage in map(Passage, texts, range(len(texts)))
-                for window in self.processor.windows(question, passage.text, words)
-            ]
-            jobs += [Job(window, passage, found, len(windows)) for window, passage in windows]
-        return jobs
-
-    def _words(self, chunk: Chunk) -> Iterable[Sequence[QuestionWord]]:
-        if not self.keywords:
-            return [()] * len(chunk)
-        # spaCy takes a second or two to import.
-        from .keywords.questions import words_of
-
-        return words_of([question for question, _ in chunk])
-
     def _answer(self, chunk: Chunk, rounds: Rounds, top_k: int) -> list[Ranking]:
         results = [Ranking(top_k) for _ in chunk]
+        tasks = tasks_for(self.processor, chunk, results, keywords=self.keywords)
         with attention_for_any_shape():
-            rounds.run(self.jobs(chunk, results), top_k)
+            rounds.run(tasks, top_k)
         return results
 
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sized
-from copy import copy, deepcopy
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import torch
@@ -12,7 +12,7 @@ from transformers import Pipeline
 from .assertions import Assertion
 from .errors import InputError
 from .extractor import Extractor
-from .int8 import Int8Linear
+from .int8 import uses_int8
 from .model import TagAndCorrectModel
 from .model.publishing import Publishing
 
@@ -55,7 +55,7 @@ class QuestionAwareOpenIEPipeline(Pipeline, Publishing):
                 "checkpoint: leave out `model` for the bundled one"
             )
         dtype = options.get("dtype") if model.dtype == torch.float32 else model.dtype
-        is_ready = any(isinstance(module, Int8Linear) for module in model.modules())
+        is_ready = uses_int8(model)
         # The fast paths change the model, which may be one that the caller goes on using.
         super().__init__(deepcopy(model).float(), **options)
         parts: Any = self.model, self.tokenizer
@@ -99,32 +99,18 @@ class QuestionAwareOpenIEPipeline(Pipeline, Publishing):
         return input_
 
     def _forward(self, input_tensors: Any, **options: Any) -> Any:
-        top_k, threshold = options.pop("top_k"), options.pop("threshold")
-        if options.pop("handle_impossible_answer") and threshold is None:
-            threshold = self.model.config.threshold
-        if not 0 <= (threshold or 0) <= 1:
-            raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
-        extractor = self._limited_to(options.pop("max_answer_len"))
-        results = extractor.stream(input_tensors, top_k=top_k, threshold=0, **options)
-        return (self.postprocess(facts, top_k=top_k, threshold=threshold or 0) for facts in results)
+        threshold, may_decline = options.pop("threshold"), options.pop("handle_impossible_answer")
+        threshold = self.extractor.checked_threshold(threshold if may_decline else threshold or 0)
+        options["max_answer_tokens"], top_k = options.pop("max_answer_len"), options["top_k"]
+        # The score of "no answer" comes from the best fact, so that is always written.
+        results = self.extractor.stream(input_tensors, threshold=0, **options)
+        return (self.postprocess(facts, top_k=top_k, threshold=threshold) for facts in results)
 
     def postprocess(self, model_outputs: Any, **options: Any) -> Answers:
         facts: list[Assertion] = model_outputs
         answers = [_answer(fact) for fact in facts if fact.score >= options["threshold"]]
         answers = answers or [_no_answer(1 - facts[0].score if facts else 1.0)]
         return answers[0] if options["top_k"] == 1 else answers
-
-    def _limited_to(self, max_answer_tokens: int | None) -> Extractor:
-        """The same weights under another config, so that other calls keep theirs."""
-        if max_answer_tokens is None:
-            return self.extractor
-        if max_answer_tokens < 1:
-            raise InputError("max_answer_len must be 1 or more")
-        extractor = copy(self.extractor)
-        extractor.model = copy(extractor.model)
-        extractor.model.config = copy(extractor.model.config)
-        extractor.model.config.max_answer_tokens = max_answer_tokens
-        return extractor
 
 
 def _pairs(inputs: tuple[Any, ...], options: dict[str, Any]) -> Mapping | Iterable:

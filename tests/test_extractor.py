@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from samples import MILL, RIVER, ROWS, WITH_TUPLE, assert_true_spans
 
 from tag_and_correct import Extractor, InputError
+from tag_and_correct.answering.passage import Passage
+from tag_and_correct.data.rows import locate
 from tag_and_correct.model.text import word_spans
 
 FOUNDED = "When was Orsk Mill founded?"
@@ -141,3 +143,23 @@ def test_a_checkpoint_that_does_not_fit_is_refused(
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
         Extractor.from_pretrained(path.parent)
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen", "expected"),
+    [
+        ("It weighs 4 kg (9 lb).", "4 kg (9 l", "4 kg (9 lb)"),
+        ("It weighs 4 kg (9 lb).", "9 lb", "9 lb"),
+        ('He wrote "Ode" and "Elegy" there.', 'Ode" and "Elegy"', '"Ode" and "Elegy"'),
+        ('He called it a "whim" then.', 'a "whim', 'a "whim"'),
+        ("Use (a) or (b).", "a) or (b)", "(a) or (b)"),
+    ],
+)
+def test_an_answer_takes_the_bracket_that_completes_it(text, chosen, expected):
+    passage = Passage(text, 0)
+    assert passage.quote(passage.with_closers(locate(text, chosen, None))).text == expected
+
+
+def test_default_decoding_checks_the_draft_instead_of_searching(bundled, monkeypatch):
+    monkeypatch.delattr(type(bundled.model), "_search")
+    assert bundled.extract("When was Orsk Mill founded?", MILL)[0].fields[-1] == "in 1911"

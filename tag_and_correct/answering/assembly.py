@@ -1,57 +1,18 @@
 """From generated tokens to assertions, whose words are cut whole from the passage."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
-from ..assertions import Assertion, Phrase
+from ..assertions import Assertion
 from ..data.alignment import align, placed
 from ..model import TagAndCorrectProcessor
 from ..model.processing import Window
-from ..model.text import PRONOUNS, Span, overlapping, sentence_spans, split_words, widen, word_spans
+from ..model.text import PRONOUNS, Span, overlapping, split_words, widen
 from .meaning import restore_meaning
+from .passage import Passage
 
 Step = tuple[int, int]
 """A generated token's id and its source position, which is -1 unless it was copied."""
-
-
-class Passage:
-    """A passage with its words and sentences, which are found when first needed."""
-
-    def __init__(self, text: str, index: int) -> None:
-        self.text = text
-        self.index = index
-
-    @cached_property
-    def words(self) -> list[Span]:
-        return word_spans(self.text)
-
-    @cached_property
-    def sentences(self) -> list[Span]:
-        return sentence_spans(self.text)
-
-    def word_at(self, index: int) -> str:
-        inside = 0 <= index < len(self.words)
-        return self.text[slice(*self.words[index])].lower().replace("’", "'") if inside else ""
-
-    def quote(self, span: Span) -> Phrase:
-        return Phrase(self.text[slice(*span)], (span,))
-
-    def phrase(self, words: Iterable[int | str]) -> Phrase:
-        """Join passage words, given by index, and added ones. Neighbours share a span."""
-        parts: list[Span | str] = []
-        for word in words:
-            if isinstance(word, str):
-                parts.append(word)
-                continue
-            start, end = self.words[word]
-            last = parts[-1] if parts else ""
-            if isinstance(last, tuple) and start == last[1] + self.text.startswith(" ", last[1]):
-                parts[-1] = (last[0], end)
-            else:
-                parts.append((start, end))
-        texts = [part if isinstance(part, str) else self.text[slice(*part)] for part in parts]
-        return Phrase(" ".join(texts), tuple(part for part in parts if not isinstance(part, str)))
 
 
 def assemble(
@@ -75,7 +36,7 @@ def assemble(
             subject = replace(subject, refers_to=passage.quote(mention))
     short = None
     if answer is not None:
-        short = passage.quote(widen(passage.words, window.characters(*answer)))
+        short = passage.quote(passage.with_closers(window.characters(*answer)))
     phrases = [subject, predicate, *arguments, *([short] if short else [])]
     edges = [edge for phrase in phrases for span in phrase.spans for edge in span] or window.span
     return Assertion(

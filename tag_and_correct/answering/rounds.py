@@ -11,7 +11,8 @@ from ..assertions import Assertion
 from ..model import TagAndCorrectModel, TagAndCorrectProcessor
 from .batching import in_batches
 from .ranking import Ranking, rounded
-from .reading import Candidate, Job, read
+from .reading import Candidate, read
+from .tasks import Task
 from .writing import write
 
 _CANDIDATES_HELD = 256
@@ -23,32 +24,33 @@ class Rounds:
     processor: TagAndCorrectProcessor
     threshold: float = 0.0
     decoding: dict[str, Any] = field(default_factory=dict)
+    max_answer_tokens: int | None = None
 
-    def run(self, jobs: list[Job], count: int) -> None:
-        """Fill the jobs' rankings. A further round reads without the sentences that gave a fact."""
+    def run(self, tasks: list[Task], count: int) -> None:
+        """Fill the tasks' rankings. Further rounds leave out the sentences that gave a fact."""
         for rounds_left in reversed(range(count)):
-            candidates, jobs = self.candidates(jobs), []
+            candidates, tasks = self.candidates(tasks), []
             while held := list(islice(candidates, _CANDIDATES_HELD)):
                 written = self._write_best(held)
-                jobs += filter(None, (c.follow_up() for c in written if rounds_left))
-            jobs = [job for job in jobs if job.found.has_room_for(job.ceiling)]
-            if not jobs:
+                tasks += filter(None, (c.follow_up() for c in written if rounds_left))
+            tasks = [task for task in tasks if task.found.has_room_for(task.ceiling)]
+            if not tasks:
                 break
 
-    def candidates(self, jobs: Sequence[Job]) -> Iterator[Candidate]:
-        work = partial(read, self.model, self.processor, threshold=self.threshold)
-        return in_batches(work, jobs, self.model.device)
+    def candidates(self, tasks: Sequence[Task]) -> Iterator[Candidate]:
+        work = partial(read, self.model, self.processor, self.threshold, self.max_answer_tokens)
+        return in_batches(work, tasks, self.model.device)
 
     def _write_best(self, waiting: list[Candidate]) -> list[Candidate]:
         """Write tuples, best first, for as long as one could be among its pair's results."""
         waiting = sorted(waiting, key=lambda c: -rounded(c.score))
         written: list[Candidate] = []
-        while waiting := [c for c in waiting if c.job.found.has_room_for(c.score)]:
+        while waiting := [c for c in waiting if c.task.found.has_room_for(c.score)]:
             taken: Counter[Ranking] = Counter()
             now: list[Candidate] = []
             later: list[Candidate] = []
             for candidate in waiting:
-                found = candidate.job.found
+                found = candidate.task.found
                 # Without answer heads the score comes with the tuple, so none can wait.
                 taken[found] += candidate.answer is not None
                 (now if taken[found] <= found.size else later).append(candidate)
@@ -63,4 +65,4 @@ class Rounds:
 
         for candidate, fact in in_batches(work, candidates, self.model.device):
             if fact.score >= self.threshold:
-                candidate.job.found.add(fact)
+                candidate.task.found.add(fact)

@@ -35,6 +35,6 @@ def write(
     assert isinstance(output, TupleOutput)
     steps = torch.stack([output.sequences, output.source_positions], dim=-1).tolist()
     return [
-        assemble(processor, c.job.passage, c.window, own, c.answer, c.referent, score)
+        assemble(processor, c.task.passage, c.window, own, c.answer, c.referent, score)
         for c, own, score in zip(candidates, steps, output.confidence.tolist(), strict=True)
     ]

@@ -13,7 +13,7 @@ from .configuration import END, MAX_TUPLE_TOKENS, PAD, SPLIT, START, TagAndCorre
 from .processing import pad
 from .taggers import TaggerOutput
 
-_GUESSED_RUN = 8
+_GUESSED_RUN, _STEP_BLOCK = 16, 16
 # A pass costs about as much as this many steps.
 _MOST_PADDING = 100
 
@@ -96,7 +96,7 @@ def verified(
     open_rows = list(range(len(guesses)))
     while open_rows:
         rows = _of_like_length(open_rows, guesses) if drafts.is_cpu else open_rows
-        previous = pad([guesses[row][:-1] for row in rows], PAD).to(drafts.device)
+        previous = _padded([guesses[row][:-1] for row in rows]).to(drafts.device)
         logits = logits_after(previous, read.select(drafts.new_tensor(rows)))
         choices = well_formed.at_each_step(previous, logits).argmax(-1).tolist()
         for row, chosen in zip(rows, choices, strict=True):
@@ -108,6 +108,12 @@ def verified(
             guesses[row], sure[row] = (written + rest)[:MAX_TUPLE_TOKENS], len(written)
         open_rows = [row for row in open_rows if sure[row] < len(guesses[row])]
     return pad(guesses, PAD).to(drafts.device)
+
+
+def _padded(rows: list[list[int]]) -> Tensor:
+    """A lone row is filled up to a size that matrix kernels take as it is."""
+    steps = len(rows[0])
+    return pad(rows, PAD, steps + -steps % _STEP_BLOCK if len(rows) == 1 else 0)
 
 
 def _of_like_length(rows: list[int], guesses: list[list[int]]) -> list[int]:
@@ -124,10 +130,13 @@ def _rest_of_draft(original: list[int], written: list[int], first_copy: int, end
     shared = (step for step in reversed(written) if step >= first_copy and step in original)
     rest = original[original.index(next(shared, START)) + 1 :]
     rest = [step for step in rest if step < first_copy or step not in written]
-    if written[-1] >= first_copy and written[-1] not in original:
-        # Outside the draft, the corrector mostly goes on copying.
-        onward = range(written[-1] + 1, min(written[-1] + 1 + _GUESSED_RUN, end))
-        return [*takewhile(lambda step: step not in original, onward), *rest]
+    last = written[-1]
+    reads_on = last > first_copy and written[-2] == last - 1
+    if reads_on or last >= first_copy and last not in original:
+        # Once past the end of a field, or outside the draft, the corrector mostly goes on copying.
+        onward = range(last + 1, min(last + 1 + _GUESSED_RUN, end))
+        run = [*takewhile(lambda step: step not in (written if reads_on else original), onward)]
+        return run + [step for step in rest if step not in run]
     marks = [step for step in written if step >= first_copy or step in (START, SPLIT)]
     return rest[1:] if rest[0] == SPLIT and marks[-1] in (START, SPLIT) else rest
 

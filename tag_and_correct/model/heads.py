@@ -1,5 +1,6 @@
 """What the taggers add around their encoders: keyword inputs, answer and sentence heads."""
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -9,7 +10,7 @@ from torch.nn import functional
 from .configuration import TagAndCorrectConfig
 
 _SENTENCE_FEATURES = 64
-_SPANS_WEIGHED = 30
+_SPANS_WEIGHED, _LEAST_ODDS = 30, 0.3
 
 
 class KeywordEmbedding(nn.Module):
@@ -46,37 +47,57 @@ class SentenceHead(nn.Module):
         self.features = nn.Linear(width, _SENTENCE_FEATURES)
         self.score = nn.Linear(_SENTENCE_FEATURES, 1)
 
-    def forward(self, states: Tensor, membership: Tensor) -> Tensor:
-        """`membership` is (batch, sentences, length); the logits are (batch, sentences)."""
-        features = functional.gelu(self.features(states))
+    def forward(self, packed: Tensor, sentences: Tensor, sizes: Tensor) -> Tensor:
+        """Logits shaped like `sizes`, the sentences' lengths, which `sentences` indexes flat."""
+        features = self.features(packed).float()
+        # GELU. torch's own compiles a kernel for every number of tokens.
+        features = features * torch.special.ndtr(features)
+        sums = features.new_zeros(sizes.numel(), _SENTENCE_FEATURES)
+        sums = sums.index_add_(0, sentences, features).view(*sizes.shape, -1)
         # A square root lets a few telling words count in a long sentence.
-        weights = membership / membership.sum(-1, keepdim=True).clamp(min=1).sqrt()
-        return self.score(weights.to(features.dtype) @ features).squeeze(-1)
+        pooled = sums * sizes.clamp(min=1).rsqrt().unsqueeze(-1)
+        return self.score(pooled.to(self.score.weight.dtype)).squeeze(-1).float()
+
+
+def _span_scores(span_logits: Tensor, max_tokens: int) -> Tensor:
+    """(batch, length * max_tokens): each span's start logit plus its end logit."""
+    starts, ends = span_logits.unbind(1)
+    padded = functional.pad(ends, (0, max_tokens - 1), value=-torch.inf)
+    return (starts.unsqueeze(-1) + padded.unfold(1, max_tokens, 1)).flatten(1)
+
+
+def _edges(spans: Tensor, max_tokens: int) -> Tensor:
+    """From indices into `_span_scores` to (first, last) positions."""
+    first = spans // max_tokens
+    return torch.stack([first, first + spans % max_tokens], dim=-1)
 
 
 def best_answer(span_logits: Tensor, max_tokens: int) -> Tensor:
     """The likeliest (first, last) positions, from (batch, 2, length) start and end logits."""
-    starts, ends = span_logits.unbind(1)
-    padded = functional.pad(ends, (0, max_tokens - 1), value=-torch.inf)
-    best_ends, lengths = padded.unfold(1, max_tokens, 1).max(-1)
-    first = (starts + best_ends).argmax(-1, keepdim=True)
-    return torch.cat([first, first + lengths.gather(1, first)], dim=-1)
+    return _edges(_span_scores(span_logits, max_tokens).argmax(-1), max_tokens)
 
 
-def safest_answer(span_logits: Tensor, max_tokens: int) -> Tensor:
-    """Of the likeliest spans, the one with the best expected F1 against them all."""
-    starts, ends = span_logits.unbind(1)
-    padded = functional.pad(ends, (0, max_tokens - 1), value=-torch.inf)
-    spans = (starts.unsqueeze(-1) + padded.unfold(1, max_tokens, 1)).flatten(1)
-    logits, chosen = spans.topk(min(_SPANS_WEIGHED, spans.shape[1]))
-    first, size = chosen // max_tokens, chosen % max_tokens + 1
-    end = first + size
-    shared = end[:, None].minimum(end[..., None]) - first[:, None].maximum(first[..., None])
-    f1 = 2 * shared.clamp(min=0) / (size[:, None] + size[..., None])
-    expected = (f1 * logits.softmax(-1)[:, None]).sum(-1).masked_fill(logits < -1e8, -1)
-    return torch.stack([first, end - 1], dim=1).take_along_dim(
-        expected.argmax(-1)[:, None, None], dim=2
-    )[..., 0]
+def safest_answer(
+    span_logits: Tensor, max_tokens: int, sentence_ids: Tensor | None = None
+) -> Tensor:
+    """Of the likeliest spans, the one with the best expected F1 against them all.
+
+    A span that only bridges two rival answers has a good one too. So it must be nearly as likely
+    as the first, and cross no more sentence ends.
+    """
+    scores = _span_scores(span_logits, max_tokens)
+    logits, spans = scores.topk(min(_SPANS_WEIGHED, scores.shape[1]))
+    edges = _edges(spans, max_tokens)
+    first, end = edges[..., :1], edges[..., 1:] + 1
+    shared, size = end.minimum(end.mT) - first.maximum(first.mT), end - first
+    f1 = 2 * shared.clamp(min=0) / (size + size.mT)
+    barred = logits < logits[:, :1] + math.log(_LEAST_ODDS)
+    if sentence_ids is not None:
+        places = edges.flatten(1).clamp(max=sentence_ids.shape[1] - 1)
+        crossed = sentence_ids.gather(1, places).view_as(edges).diff().squeeze(-1)
+        barred |= crossed > crossed[:, :1]
+    expected = (f1 * logits.softmax(-1)[:, None]).sum(-1).masked_fill(barred, -1)
+    return edges.take_along_dim(expected.argmax(-1)[:, None, None], dim=1)[:, 0]
 
 
 def overlap_probability(span_logits: Tensor, answer: Tensor) -> Tensor:

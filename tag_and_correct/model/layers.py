@@ -1,10 +1,12 @@
 """The paper's building blocks (section 3.3). Masks are true where attention is allowed."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import EncoderDecoderCache
 
 from .configuration import TagAndCorrectConfig
@@ -44,7 +46,10 @@ class AttentionBlock(nn.Module):
 
     def forward(self, states: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
         queries = self._split_heads(self.query(states))
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, mask)
+        # On a CPU, the fused kernel's backward pass is several times slower than plain products.
+        plain = queries.requires_grad and queries.is_cpu
+        with sdpa_kernel(SDPBackend.MATH) if plain else nullcontext():
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, mask)
         return self.norm(states + self.dropout(self.output(mixed.transpose(1, 2).flatten(2))))
 
     def _split_heads(self, states: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ from .pretrained_tagger import PretrainedTagger
 from .publishing import Publishing
 from .taggers import PaperTagger, TaggerOutput
 
-_SET_BY_THE_MODEL = {"_from_model_config", "transformers_version", "pad_token_id"}
+_SET_BY_THE_MODEL = {"transformers_version", "pad_token_id"}
 
 
 @dataclass
@@ -228,10 +228,10 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin, Publishing):
 
     def _is_plain_greedy(self, options: dict[str, Any]) -> bool:
         """Whether checking the tagger's draft gives just what the general search would."""
-        settings = self.generation_config.to_diff_dict() | options
+        settings = vars(self.generation_config) | options
         plain = {"num_beams": 1, "max_length": MAX_TUPLE_TOKENS}
         changed = {name for name, value in settings.items() if value and plain.get(name) != value}
-        return self.config.copies and changed <= _SET_BY_THE_MODEL
+        return self.config.copies and all(n[0] == "_" for n in changed - _SET_BY_THE_MODEL)
 
     def _search(self, input_ids: Tensor, tagged: TaggerOutput, **options: Any) -> ModelOutput:
         given = options.pop("logits_processor", None) or []

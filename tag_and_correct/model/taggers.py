@@ -33,7 +33,7 @@ class TaggerOutput(ModelOutput):
     """(batch, 2, length): where the mention that a pronoun subject stands for starts and ends."""
 
     def select(self, rows: Tensor) -> "TaggerOutput":
-        return TaggerOutput(**{name: tensor[rows] for name, tensor in self.items()})
+        return TaggerOutput(**{name: tensor.index_select(0, rows) for name, tensor in self.items()})
 
 
 class Tagger(nn.Module):

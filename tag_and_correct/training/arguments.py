@@ -60,6 +60,9 @@ class Recipe:
         default_factory=list, metadata=_help("those that the score is calibrated on (all)")
     )
     freeze_word_embeddings: bool = False
+    tuples_only: bool = field(
+        default=False, metadata=_help("train only what writes tuples, and keep the short answers")
+    )
     new_layer_speedup: float = field(
         default=1.0, metadata=_help("multiplies the learning rate outside the pretrained encoder")
     )
@@ -71,6 +74,8 @@ class Recipe:
             )
         if not (self.model or self.preset or self.encoder):
             self.model = BUNDLED_CHECKPOINT
+        if self.tuples_only and (self.teacher or not self.model):
+            raise InputError("--tuples_only takes no --preset, --encoder or --teacher")
         if self.validation_fraction is None:
             self.validation_fraction = 0 if self.validation_files else 0.03 if self.preset else 0.1
         if not 0 <= self.validation_fraction < 1:

@@ -1,4 +1,4 @@
-"""What is measured on a trained model: its score's calibration, its threshold and its ranges."""
+"""Calibrating a trained model's score, and choosing its threshold."""
 
 import logging
 from collections.abc import Sequence
@@ -12,20 +12,17 @@ from torch.nn import functional
 from ..answering.ranking import Ranking
 from ..answering.reading import Candidate
 from ..answering.rounds import Rounds
+from ..answering.tasks import tasks_for
 from ..data.rows import Row
 from ..evaluation.metrics import answer_words, word_f1
-from ..evaluation.scoring import predict
 from ..extractor import Extractor
-from ..int8 import measuring_ranges
 from ..model.heads import calibrated
-from .variation import Contexts, restyle
+from .variation import Contexts
 
 logger = logging.getLogger(__name__)
 
 _MOST_QUESTIONS, _FEWEST_FOR_THRESHOLD = 3000, 30
 _CROWDED_SHARE, _CROWD = 0.1, 10
-# With fewer rows, the ranges would be too narrow for new text.
-_FEWEST_FOR_RANGES, _MOST_FOR_RANGES = 200, 600
 
 
 @dataclass(frozen=True)
@@ -69,16 +66,6 @@ def calibrate(extractor: Extractor, rows: Sequence[Row]) -> None:
     logger.info("calibrated on %d questions; the threshold is %s", len(rows), config.threshold)
 
 
-def measure_ranges(extractor: Extractor, rows: Sequence[Row]) -> None:
-    """Let the checkpoint run in 8 bits, if there are enough rows to go by."""
-    if len(rows) >= _FEWEST_FOR_RANGES:
-        rng = Random(0)
-        sample = rng.sample(rows, min(len(rows), _MOST_FOR_RANGES))
-        varied = (restyle(row, rng) for row in sample if len(row.question) < 100)
-        with measuring_ranges(extractor.model):
-            predict(extractor, [*varied, *sample[:_FEWEST_FOR_RANGES]])
-
-
 def _crowded(rows: Sequence[Row], rng: Random) -> list[Trial]:
     """Questions asked of many passages, half of them with their own among those."""
     contexts, trials = Contexts(rows), []
@@ -92,15 +79,16 @@ def _crowded(rows: Sequence[Row], rng: Random) -> list[Trial]:
 def _outcomes(extractor: Extractor, trials: Sequence[Trial]) -> tuple[Tensor, Tensor]:
     """For each trial's best answer, the three inputs of `calibrated`, and whether it is right."""
     keys = [Ranking(1) for _ in trials]
-    jobs = extractor.jobs([(trial.row.question, list(trial.passages)) for trial in trials], keys)
+    pairs = [(trial.row.question, list(trial.passages)) for trial in trials]
+    tasks = tasks_for(extractor.processor, pairs, keys, keywords=extractor.keywords)
     trial_of = dict(zip(keys, trials, strict=True))
     best = dict.fromkeys(keys, (0.0, -30.0, 0.0, 1.0, 0.0))
-    for candidate in Rounds(extractor.model, extractor.processor).candidates(jobs):
-        job = candidate.job
+    for candidate in Rounds(extractor.model, extractor.processor).candidates(tasks):
+        task = candidate.task
         assert candidate.heads
-        right = _is_right(candidate, trial_of[job.found])
-        best[job.found] = max(
-            best[job.found], (candidate.score, *candidate.heads, job.rivals, right)
+        right = _is_right(candidate, trial_of[task.found])
+        best[task.found] = max(
+            best[task.found], (candidate.score, *candidate.heads, task.rivals, right)
         )
     columns = torch.tensor(list(best.values())).T
     return columns[1:4], columns[4]
@@ -108,7 +96,7 @@ def _outcomes(extractor: Extractor, trials: Sequence[Trial]) -> tuple[Tensor, Te
 
 def _is_right(candidate: Candidate, trial: Trial) -> bool:
     """One label is all there is, so an answer that holds it, or lies within it, counts too."""
-    row, text = trial.row, candidate.job.passage.text
+    row, text = trial.row, candidate.task.passage.text
     assert candidate.answer
     answer = text[slice(*candidate.window.characters(*candidate.answer))]
     if not trial.answerable or text != row.passage:

@@ -70,7 +70,7 @@ class Corpus:
             kept, held_out = parts
             counts = len(kept), sum(not row.answerable for row in kept), len(held_out)
             logger.info("%s: %d rows to train on (%d unanswerable), %d held out", path, *counts)
-            split.kept[path] = complete(kept)
+            split.kept[path] = complete([r for r in kept if r.fields or not recipe.tuples_only])
             # A fraction of a repeat is settled by lot.
             split.shown += [r for r in split.kept[path] for _ in range(int(times + rng.random()))]
             hold_out(path, held_out)

@@ -11,7 +11,7 @@ from transformers.trainer_pt_utils import get_length_grouped_indices
 from ..data.rows import Row
 from ..model.processing import QuestionTooLong
 from .targets import Example, Targets
-from .variation import Contexts, restyle
+from .variation import Contexts, cropped, restyle
 
 
 class Examples(Dataset):
@@ -28,12 +28,14 @@ class Examples(Dataset):
         seed: int,
         vary: bool,
         unanswerable_rate: float,
+        tuples_only: bool = False,
         taught: Collection[Row] = (),
     ) -> None:
         self.rows = rows
         self.targets = targets
         self._taught = set(map(id, taught))
         self.seed = seed
+        self.tuples_only = tuples_only
         self.contexts = Contexts(rows) if vary else None
         self.unanswerable_rate = unanswerable_rate if targets.config.copies else 0.0
 
@@ -71,6 +73,9 @@ class Examples(Dataset):
 
     def _in_context(self, index: int) -> tuple[Row, Random]:
         row, rng = self.rows[index % len(self)], Random(self.seed << 32 | index)
+        if self.tuples_only:
+            # Tuples are written from the answer's sentence, so reading far from it is time lost.
+            return cropped(row, rng) if row.answer else row, rng
         return self.contexts.vary(row, rng, self.unanswerable_rate) if self.contexts else row, rng
 
 

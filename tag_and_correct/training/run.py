@@ -15,9 +15,11 @@ from ..data.rows import Row
 from ..errors import InputError
 from ..extractor import Extractor
 from ..hardware import attention_for_any_shape
-from ..model import TagAndCorrectProcessor
+from ..int8 import suits_int8, use_int8
+from ..model import TagAndCorrectModel, TagAndCorrectProcessor
 from ..model.card import model_card
 from ..model.configuration import FORMAT_VERSION
+from ..model.pretrained_tagger import PretrainedTagger
 from .answers import answered_by_model, answered_by_rule, lacks_answer
 from .arguments import Recipe
 from .building import Built, starting_point
@@ -45,6 +47,8 @@ def train(recipe: Recipe, args: TrainingArguments) -> dict[str, float]:
         if resume and not recipe.model
         else starting_point(recipe, corpus.texts)
     )
+    if recipe.tuples_only:
+        _freeze_reading(model, args.device)
     start = Extractor(model.to(args.device), tokenizer)
     with attention_for_any_shape():
         complete = partial(_with_answers, start, trained=bool(recipe.model))
@@ -69,6 +73,15 @@ def train(recipe: Recipe, args: TrainingArguments) -> dict[str, float]:
     return scores
 
 
+def _freeze_reading(model: TagAndCorrectModel, device: torch.device) -> None:
+    if not isinstance(model.encoder, PretrainedTagger):
+        raise InputError("--tuples_only needs a model with a pretrained encoder")
+    model.encoder.freeze_reading()
+    # What needs no gradient runs in 8 bits, as it will for users.
+    if suits_int8(model, device):
+        use_int8(model)
+
+
 def _with_answers(start: Extractor, rows: list[Row], *, trained: bool) -> list[Row]:
     config = start.model.config
     lacking = list(filter(lacks_answer, rows))
@@ -86,7 +99,8 @@ def _trainer(
     recipe: Recipe, args: TrainingArguments, built: Built, split: Split
 ) -> TagAndCorrectTrainer:
     model, tokenizer = built
-    model.get_input_embeddings().requires_grad_(not recipe.freeze_word_embeddings)
+    if recipe.freeze_word_embeddings:
+        model.get_input_embeddings().requires_grad_(False)
     if args.activation_checkpointing and not model.config.copies:
         raise InputError("only a pretrained encoder's layers can be checkpointed")
     if not split.validation:
@@ -114,6 +128,7 @@ def _trainer(
             targets,
             seed=args.seed,
             vary=recipe.vary,
+            tuples_only=recipe.tuples_only,
             unanswerable_rate=recipe.unanswerable_rate,
             taught=[row for path in taught for row in split.kept[path]],
         ),
@@ -128,7 +143,9 @@ def _measure(
 ) -> None:
     if extractor.model.config.copies:
         names = dict.fromkeys(map(set_name, recipe.calibration_files)) or split.validation
-        calibrate(extractor, [row for name in names for row in split.validation.get(name, ())])
+        held_out = [row for name in names for row in split.validation.get(name, ())]
+        if not recipe.tuples_only:
+            calibrate(extractor, held_out)
         renew_ranges(extractor, list({id(row): row for row in split.shown}.values()), inherited)
 
 

@@ -37,7 +37,7 @@ class Contexts:
             row = self._unanswerable(row, rng) or row
         draw = rng.random()
         if draw < _CROPPED:
-            return _cropped(row, rng)
+            return cropped(row, rng)
         if draw < _CROPPED + _BURIED:
             pool = rng.choice([self._passages, self._by_article[row.article]])
             before, after = (_lacking(answer, pool, row, rng, rng.randint(0, 2)) for _ in range(2))
@@ -141,7 +141,8 @@ def _without_answer_sentence(row: Row) -> Row | None:
     )
 
 
-def _cropped(row: Row, rng: Random) -> Row:
+def cropped(row: Row, rng: Random) -> Row:
+    """The answer's sentences, and perhaps one more on either side."""
     sentences, held = _answer_sentences(row)
     if not sentences:
         return row

@@ -33,16 +33,21 @@ def test_safest_answer_equals_brute_force(seed, length, longest):
     logits = noise(seed, 1, 2, length)
     spans = [range(a, b + 1) for a in range(length) for b in range(a, min(a + longest, length))]
 
-    def expected_f1(span):
-        return sum(
-            (logits[0, 0, other[0]] + logits[0, 1, other[-1]]).exp().item()
-            * len({*span} & {*other})
-            / (len(span) + len(other))
-            for other in spans
-        )
+    def odds(span):
+        return (logits[0, 0, span[0]] + logits[0, 1, span[-1]]).exp().item()
 
+    def expected_f1(span):
+        return sum(odds(o) * len({*span} & {*o}) / (len(span) + len(o)) for o in spans)
+
+    likely = [span for span in spans if odds(span) >= 0.3 * max(map(odds, spans))]
     first, last = safest_answer(logits, longest)[0].tolist()
-    assert expected_f1(range(first, last + 1)) == pytest.approx(max(map(expected_f1, spans)))
+    assert expected_f1(range(first, last + 1)) == pytest.approx(max(map(expected_f1, likely)))
+
+
+def test_rival_answers_in_two_sentences_are_not_joined():
+    logits = torch.tensor([[[0.51, 0, 0, 0.49], [0.51, 0, 0, 0.49]]]).log()
+    assert safest_answer(logits, 4).tolist() == [[0, 3]]
+    assert safest_answer(logits, 4, torch.tensor([[0, 0, 1, 1]])).tolist() == [[0, 0]]
 
 
 def test_doubt_about_an_answers_edges_costs_no_confidence():

@@ -30,7 +30,7 @@ def test_packed_rows_equal_masked_ones(exact):
     states = torch.randn(3, 9, exact.model.config.hidden_size, generator=generator)
     kept = torch.rand(3, 9, generator=generator) < 0.7
     masked = layers[1](layers[0](states, key_mask(kept)), key_mask(kept))
-    assert torch.allclose(run_layers(layers, states, kept)[kept], masked[kept], atol=1e-4)
+    assert torch.allclose(run_layers(layers, states[kept], kept), masked[kept], atol=1e-4)
 
 
 @torch.inference_mode()

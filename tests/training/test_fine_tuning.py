@@ -61,6 +61,17 @@ def test_a_few_tuples_leave_the_heads_and_the_ranges(command, tmp_path):
     assert (low <= old_low).all() and (high >= old_high).all() and (high > old_high).any()
 
 
+def test_training_the_tuples_only_moves_no_weight_that_finds_answers(command, tmp_path):
+    options = "--tuples_only --max_steps 40 --learning_rate 3e-3"
+    assert train.main(command("run", options, [SHORTER] * 8 + ROWS[-2:])) == 0
+    before, after = map(Extractor.from_pretrained, (STORED / "format-2-base", tmp_path / "run"))
+    assert after.extract(*OWNER, threshold=0)[0].fields == SHORTER.fields
+    old, new = (dict(extractor.model.encoder.named_parameters()) for extractor in (before, after))
+    moved = {name.partition(".")[0] for name in old if not torch.equal(old[name], new[name])}
+    assert moved == {"answer_distance", "tagging_decoder", "tag_projection"}
+    assert after.model.config.calibration == before.model.config.calibration
+
+
 def test_a_missing_short_answer_is_taken_from_within_the_tuple(bundled):
     founded, *_ = rows = [replace(row, answer=None) for row in ROWS[:3]]
     answers = [row.answer_text for row in answered_by_model(rows, bundled)]
@@ -160,6 +171,8 @@ def test_the_example_shows_the_score_rising(tmp_path, monkeypatch, capsys):
     ("options", "message"),
     [
         ("--encoder bert", "takes no --preset or --encoder"),
+        (f"--tuples_only --model {STORED}/format-1-paper", "needs a model with a pretrained"),
+        ("--tuples_only --teacher roberta", "takes no --preset, --encoder or --teacher"),
         ("--validation_fraction 1", "less than 1"),
         ("--resume_from_checkpoint nowhere", "holds no saved state"),
         ("--epochs 3", "--epochs"),
