@@ -50,9 +50,8 @@ def read(
     tagger, config = model.encoder, model.config
     if not isinstance(tagger, PretrainedTagger):
         return [Candidate(task, task.window) for task in tasks]
-    batch = processor.batch([task.window for task in tasks])
-    inputs = {name: tensor.to(model.device) for name, tensor in batch.items()}
-    rivals = torch.tensor([task.rivals for task in tasks], device=model.device)
+    inputs = processor.batch([task.window for task in tasks], model.device)
+    rivals = inputs["input_ids"].new_tensor([task.rivals for task in tasks])
     reading = tagger.read(**inputs, rivals=rivals, max_answer_tokens=max_answer_tokens)
     answers = (reading.near.cumsum(-1).gather(1, reading.answer) - 1).tolist()
     heads = torch.stack([reading.answerable_logits, reading.overlap], dim=1).tolist()

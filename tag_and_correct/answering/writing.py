@@ -21,15 +21,15 @@ def write(
     decoding: dict[str, Any],
 ) -> list[Assertion]:
     """Tag and correct one batch."""
-    batch = processor.batch([candidate.window for candidate in candidates])
-    inputs: dict[str, Any] = {name: tensor.to(model.device) for name, tensor in batch.items()}
+    device = model.device
+    inputs: dict[str, Any] = processor.batch([candidate.window for candidate in candidates], device)
     if isinstance(model.encoder, PretrainedTagger):
         inputs["encoder_outputs"] = model.encoder.tag_read(
             inputs["input_ids"],
             inputs["attention_mask"],
             states=pad_sequence([c.states for c in candidates], batch_first=True),  # type: ignore[misc]
             answer=inputs["input_ids"].new_tensor([c.answer for c in candidates]),
-            confidence=torch.tensor([c.score for c in candidates], device=model.device),
+            confidence=torch.tensor([c.score for c in candidates], device=device),
         )
     output = model.generate(**inputs, return_dict_in_generate=True, **decoding)
     assert isinstance(output, TupleOutput)

@@ -97,7 +97,8 @@ def verified(
     while open_rows:
         rows = _of_like_length(open_rows, guesses) if drafts.is_cpu else open_rows
         previous = _padded([guesses[row][:-1] for row in rows]).to(drafts.device)
-        logits = logits_after(previous, read.select(drafts.new_tensor(rows)))
+        own = read if len(guesses) == 1 else read.select(drafts.new_tensor(rows))
+        logits = logits_after(previous, own)
         choices = well_formed.at_each_step(previous, logits).argmax(-1).tolist()
         for row, chosen in zip(rows, choices, strict=True):
             guess = guesses[row]

@@ -216,7 +216,7 @@ class TagAndCorrectModel(PreTrainedModel, GenerationMixin, Publishing):
             sequences, sources = outputs, torch.full_like(outputs, -1)
         if not return_dict_in_generate:
             return sequences
-        tagged = tagged.select(rows)
+        tagged = tagged if len(rows) == len(tags) else tagged.select(rows)
         return TupleOutput(
             sequences=sequences,
             source_positions=sources,

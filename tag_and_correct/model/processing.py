@@ -108,7 +108,9 @@ class TagAndCorrectProcessor:
         for start, end in window_ranges(count, room, starts):
             yield whole if end - start == count else whole.only(range(start, end))
 
-    def batch(self, windows: Sequence[Window]) -> dict[str, Tensor]:
+    def batch(
+        self, windows: Sequence[Window], device: torch.device | str = "cpu"
+    ) -> dict[str, Tensor]:
         ids = [window.input_ids for window in windows]
         inputs = {
             "input_ids": pad(ids, self.config.pad_token_id or 0),
@@ -124,7 +126,7 @@ class TagAndCorrectProcessor:
             rows = [list(chain(*window.question_features or ())) for window in windows]
             width = len(NO_FEATURES)
             inputs["keyword_features"] = pad(rows, 0, length * width).unflatten(1, (length, width))
-        return inputs
+        return {name: tensor.to(device) for name, tensor in inputs.items()}
 
 
 def pad(rows: Sequence[Sequence[int]], value: int, length: int = 0) -> Tensor:
