@@ -30,7 +30,10 @@ class Corrector(nn.Module):
         every = torch.arange(done + embedded.shape[1], device=embedded.device)
         states = self.dropout(embedded + position_embedding(every[done:], embedded))
         causal = every <= every[done:, None]
-        return self.layers(states, causal, tagged.memory, key_mask(tagged.passage_mask), cache)
+        # What is question or padding in every row is never attended to.
+        used = tagged.passage_mask.any(0).nonzero().flatten()
+        memory, mask = (own.index_select(1, used) for own in (tagged.memory, tagged.passage_mask))
+        return self.layers(states, causal, memory, key_mask(mask), cache)
 
 
 class CopyOrGlue(nn.Module):
@@ -46,7 +49,8 @@ class CopyOrGlue(nn.Module):
 
     def embed(self, outputs: Tensor, tagged: TaggerOutput) -> Tensor:
         positions = (outputs - self.first_copy).unsqueeze(-1)
-        copied = self.copied(tagged.memory.take_along_dim(positions.clamp(min=0), dim=1))
+        places = positions.clamp(min=0).expand(-1, -1, tagged.memory.shape[-1])
+        copied = self.copied(tagged.memory.gather(1, places))
         glue = self.glue(outputs.clamp(max=self.first_copy - 1))
         return torch.where(positions < 0, glue, copied)
 

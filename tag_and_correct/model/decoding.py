@@ -15,7 +15,7 @@ from .taggers import TaggerOutput
 
 _GUESSED_RUN, _STEP_BLOCK = 16, 16
 # A pass costs about as much as this many steps.
-_MOST_PADDING = 100
+_MOST_PADDING = 60
 
 
 @dataclass
