@@ -46,6 +46,15 @@ def test_a_row_does_not_depend_on_its_batch(layer):
     assert torch.equal(pickle.loads(pickle.dumps(fast))(states), fast(states))
 
 
+@torch.inference_mode()
+def test_a_first_call_under_autocast_packs_the_same_weights(layer):
+    _, fast, states = layer
+    twin = pickle.loads(pickle.dumps(fast))
+    with torch.autocast("cpu", torch.bfloat16):
+        twin(states)
+    assert torch.equal(twin(states), fast(states))
+
+
 def test_with_gradients_it_is_the_float_layer(layer):
     linear, fast, states = layer
     assert torch.equal(fast(states), linear(states))

@@ -1,4 +1,4 @@
-"""Self-attention over rows that lie end to end, in half the time of torch's fused one."""
+"""Self-attention over rows that lie end to end, faster than torch's fused one on a CPU."""
 
 import math
 

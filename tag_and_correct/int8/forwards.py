@@ -34,7 +34,7 @@ class Int8Forward:
 
 
 class EncoderLayerForward(Int8Forward):
-    """A layer of BERT's shape, on packed rows, in a third of the torch calls of transformers'."""
+    """A layer of BERT's shape, on packed rows, in fewer torch calls than transformers makes."""
 
     def __init__(self, layer: nn.Module, heads: int, ranges: Mapping[nn.Linear, Tensor]) -> None:
         *projections, output, widen, narrow = _parts(layer, nn.Linear)

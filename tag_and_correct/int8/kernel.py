@@ -42,7 +42,9 @@ class Kernel:
         zero = (127.5 - (low + high) / 2 / step).round()
         scales = weight.mul_(step).abs().amax(1).clamp(min=1e-12) / 127
         integers = weight.div_(scales[:, None]).round_()
-        bias = torch.cat([layer.bias for layer in self.layers]) - scales * (integers @ zero)
+        # Not a matrix product, which autocast would round.
+        shifted = (integers * zero).sum(1)
+        bias = torch.cat([layer.bias for layer in self.layers]) - scales * shifted
         packed = torch.ops.onednn.qlinear_prepack(integers.to(torch.int8), None)
         weights = packed, scales, torch.zeros_like(scales).long(), bias
         activation: Any = ("gelu", [], "none") if self.gelu else ("none", [], "")
@@ -53,7 +55,7 @@ class Kernel:
         scale, shift, arguments = self.constants
         *leading, width = states.shape
         count, block = states.numel() // width, _BLOCK_VALUES // width
-        # On a short input, every further torch call costs about a tenth of the product.
+        # On a short input, the torch calls around the product cost much of the time.
         if count <= block and count == rounded_up(count):
             return _product(_quantized(states, scale, shift).byte(), *arguments)
         rows = states.reshape(count, width)

@@ -241,7 +241,7 @@ class PretrainedTagger(Tagger):
 
 
 def _rows(states: Tensor, mask: Tensor) -> Tensor:
-    """`states[mask]`, in a third of the time."""
+    """`states[mask]`, but faster on a CPU."""
     return states.flatten(0, -2).index_select(0, mask.flatten().nonzero().flatten())
 
 

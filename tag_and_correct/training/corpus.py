@@ -68,9 +68,10 @@ class Corpus:
             for row in usable_rows(path, self.records[path], processor):
                 parts[self._is_held_out(row)].append(row)
             kept, held_out = parts
+            kept = [row for row in kept if row.fields or not recipe.tuples_only]
             counts = len(kept), sum(not row.answerable for row in kept), len(held_out)
             logger.info("%s: %d rows to train on (%d unanswerable), %d held out", path, *counts)
-            split.kept[path] = complete([r for r in kept if r.fields or not recipe.tuples_only])
+            split.kept[path] = complete(kept)
             # A fraction of a repeat is settled by lot.
             split.shown += [r for r in split.kept[path] for _ in range(int(times + rng.random()))]
             hold_out(path, held_out)
