@@ -31,36 +31,47 @@ def peak_megabytes(command: list[str]) -> float:
     return usage.ru_maxrss / 1024
 
 
-def time_command_line(pairs: list[dict[str, str]], counts: list[int]) -> None:
-    one = [*EXTRACT, "-q", pairs[0]["question"], "-p", pairs[0]["context"]]
-    for name, command in (("importing a model class and spaCy", IMPORTS), ("one question", one)):
-        print(f"{name}: {median(timed(peak_megabytes, command)[0] for _ in range(3)):.1f} s")
+def command_line(pairs: list[dict[str, str]], count: int) -> float:
+    """Answer a file of this many pairs, and return the peak memory."""
     with tempfile.TemporaryDirectory() as folder:
-        for count in counts:
-            path = Path(folder, "pairs.jsonl")
-            path.write_text("\n".join(map(json.dumps, islice(cycle(pairs), count))))
-            seconds, peak = timed(peak_megabytes, [*EXTRACT, str(path)])
-            print(f"command line, {count:,} pairs: {seconds:.1f} s, {peak:.0f} MB", flush=True)
+        path = Path(folder, "pairs.jsonl")
+        path.write_text("\n".join(map(json.dumps, islice(cycle(pairs), count))))
+        return peak_megabytes([*EXTRACT, str(path)])
+
+
+def time_interfaces(extractor: Extractor, pairs: list[dict[str, str]], turns: int) -> None:
+    """They take turns, so that a slow minute of the machine does not fall on one alone."""
+    answer = pipeline("question-aware-open-ie", model=BUNDLED_CHECKPOINT, device="cpu")
+    interfaces = {
+        "Extractor.stream": lambda: deque(extractor.stream(pairs), 0),
+        "command line": lambda: command_line(pairs, len(pairs)),
+        "pipeline": lambda: answer(pairs),
+    }
+    for _ in range(turns):
+        for name, work in interfaces.items():
+            print(f"{name}, {len(pairs):,} pairs: {timed(work)[0]:.1f} s", flush=True)
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("corpus")
     options.add_argument("--pairs", type=int, default=5000)
+    options.add_argument("--turns", type=int, default=2)
     options.add_argument("--memory-at", type=int, nargs="*", default=[2000, 20_000])
     args = options.parse_args()
     rows = shuffled_rows(args.corpus)
     pairs = [{"question": row.question, "context": row.passage} for row in rows]
+    one = [*EXTRACT, "-q", rows[0].question, "-p", rows[0].passage]
+    for name, command in (("importing a model class and spaCy", IMPORTS), ("one question", one)):
+        print(f"{name}: {median(timed(peak_megabytes, command)[0] for _ in range(3)):.1f} s")
     # A child's peak starts from its parent's size, so these come before any model is loaded.
-    time_command_line(pairs, sorted({args.pairs, *args.memory_at}))
+    for count in args.memory_at:
+        print(f"command line, {count:,} pairs: {command_line(pairs, count):.0f} MB", flush=True)
     extractor = Extractor.from_pretrained(device="cpu")
-    seconds, _ = timed(deque, extractor.stream(pairs[: args.pairs]), 0)
-    print(f"Extractor.stream, {args.pairs:,} pairs: {seconds:.1f} s")
+    time_interfaces(extractor, pairs[: args.pairs], args.turns)
     for words in (10_000, 100_000):
         seconds, _ = timed(extractor.extract, rows[0].question, document(rows, words))
         print(f"{words:,} words: {seconds:.2f} s")
-    answer = pipeline("question-aware-open-ie", model=BUNDLED_CHECKPOINT, device="cpu")
-    print(f"pipeline, {args.pairs:,} pairs: {timed(answer, pairs[: args.pairs])[0]:.1f} s")
 
 
 if __name__ == "__main__":
