@@ -16,7 +16,7 @@ from .pipeline import QuestionAwareOpenIEPipeline
 if TYPE_CHECKING:
     from .data.webassertions import WebAssertions, load_webassertions
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "BUNDLED_CHECKPOINT",
     "Assertion",
