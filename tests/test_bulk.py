@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import termios
+from functools import partial
 
 import pytest
 from samples import MILL, RIVER, write_jsonl
@@ -196,7 +197,10 @@ def test_a_terminal_gets_colour_and_a_progress_bar(source, monkeypatch, capsys):
 def test_a_run_that_is_stopped_ends_quietly(stop, status, tmp_path):
     rows = [{"question": "Who left?", "passage": "Ada left."}] * 5000
     command = [*COMMAND, write_jsonl(tmp_path / "in.jsonl", rows)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    # A shell's background job passes on that it ignores Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, preexec_fn=listen, **pipes) as process:
         assert json.loads(process.stdout.readline())["id"] == "1"
         if stop == "interrupt":
             process.send_signal(signal.SIGINT)
