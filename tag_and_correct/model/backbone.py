@@ -53,10 +53,10 @@ def layers_of(backbone: Any) -> list[nn.Module]:
 def run_layers(layers: Sequence[nn.Module], packed: Tensor, kept: Tensor) -> Tensor:
     """`packed` is (tokens, hidden): the states where the (batch, length) mask `kept` is true."""
     if not packed.is_cpu:
-        states = unpacked(packed, kept)
+        states = unpack(packed, kept)
         for layer in layers:
             states = layer(states, key_mask(kept))
-        return states[kept]
+        return pack(states, kept)
     # A CPU pays for every token, so padding and dropped sentences are left out altogether.
     states, lengths = packed[None], kept.sum(-1).tolist()
     for layer in layers:
@@ -65,6 +65,11 @@ def run_layers(layers: Sequence[nn.Module], packed: Tensor, kept: Tensor) -> Ten
     return states[0, : len(packed)]
 
 
-def unpacked(packed: Tensor, kept: Tensor) -> Tensor:
+def pack(states: Tensor, kept: Tensor) -> Tensor:
+    """`states[kept]`, but faster on a CPU."""
+    return states.flatten(0, -2).index_select(0, kept.flatten().nonzero().flatten())
+
+
+def unpack(packed: Tensor, kept: Tensor) -> Tensor:
     """(batch, length, hidden), with zeros for the tokens that are not kept."""
     return packed.new_zeros(*kept.shape, packed.shape[-1]).index_put_((kept,), packed)

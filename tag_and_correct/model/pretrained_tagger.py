@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .backbone import layers_of, new_backbone, run_layers, unpacked
+from .backbone import layers_of, new_backbone, pack, run_layers, unpack
 from .configuration import TagAndCorrectConfig
 from .heads import KeywordEmbedding, SentenceHead, calibrated, overlap_probability, safest_answer
 from .layers import Stack, key_mask
@@ -214,7 +214,7 @@ class PretrainedTagger(Tagger):
         if not (layers := layers_of(self.backbone)):
             with self._encoder_precision(kept.device):
                 return self.backbone(**inputs, attention_mask=kept.long())[0], kept, []
-        packed = _rows(self.backbone.embeddings(input_ids=None, **inputs), kept)
+        packed = pack(self.backbone.embeddings(input_ids=None, **inputs), kept)
         done, scores = 0, []
         if sentence_ids is not None:
             slots, sizes = _sentence_slots(sentence_ids)
@@ -227,10 +227,10 @@ class PretrainedTagger(Tagger):
                 cuts = self.config.sentence_cuts
                 if cuts and (dropped := self._unlikely(scores[-1], cuts[number], needed)).any():
                     stays = ~functional.pad(dropped, (1, 0))
-                    packed, sizes = _rows(packed, stays.take(own)), sizes * stays
+                    packed, sizes = pack(packed, stays.take(own)), sizes * stays
                     kept = kept & stays.take(slots)
         with self._encoder_precision(kept.device):
-            return unpacked(run_layers(layers[done:], packed, kept), kept), kept, scores
+            return unpack(run_layers(layers[done:], packed, kept), kept), kept, scores
 
     def _unlikely(self, logits: Tensor, cut: float | Tensor, needed: Tensor | None) -> Tensor:
         """The sentences to drop. The likeliest always stays, so that there is always an answer."""
@@ -238,11 +238,6 @@ class PretrainedTagger(Tagger):
             cut = 10 ** torch.empty_like(logits[:, :1]).uniform_(*_TRAINING_CUTS)
         unlikely = (logits.sigmoid() < cut) & (logits < logits.amax(-1, keepdim=True))
         return unlikely if needed is None else unlikely & ~needed
-
-
-def _rows(states: Tensor, mask: Tensor) -> Tensor:
-    """`states[mask]`, but faster on a CPU."""
-    return states.flatten(0, -2).index_select(0, mask.flatten().nonzero().flatten())
 
 
 def _sentence_slots(sentence_ids: Tensor) -> tuple[Tensor, Tensor]:

@@ -141,12 +141,12 @@ def _trainer(
 def _measure(
     extractor: Extractor, recipe: Recipe, split: Split, inherited: torch.Tensor | None
 ) -> None:
-    if extractor.model.config.copies:
+    if not extractor.model.config.copies:
+        return
+    if not recipe.tuples_only:
         names = dict.fromkeys(map(set_name, recipe.calibration_files)) or split.validation
-        held_out = [row for name in names for row in split.validation.get(name, ())]
-        if not recipe.tuples_only:
-            calibrate(extractor, held_out)
-        renew_ranges(extractor, list({id(row): row for row in split.shown}.values()), inherited)
+        calibrate(extractor, [row for name in names for row in split.validation.get(name, ())])
+    renew_ranges(extractor, list({id(row): row for row in split.shown}.values()), inherited)
 
 
 def _publish(trainer: TagAndCorrectTrainer) -> None:
